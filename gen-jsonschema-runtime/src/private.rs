@@ -1,0 +1,94 @@
+//! For generated code and the generator. Not part of the public API.
+
+pub use crate::definitions::hoist;
+pub use crate::dialect::adapt;
+pub use crate::interface::{Tagged, last};
+pub use crate::notes::{ABSENT_IS_NOT_NULL, ALIASES, SINGLE_PRECISION, STATED_MINIMUM, strip as strip_notes};
+pub use crate::pointer::definition_reference;
+pub use crate::render::{Parts, Provide, ProvideFromValue, RENDERED, RENDERED_OR_NULL};
+pub use crate::schema::parse_value;
+pub use crate::shape::{add_null, into_node, names_null};
+pub use crate::tool::check_name;
+pub use crate::tool_set::{Variant, Variants};
+pub use crate::wording::closest;
+pub use serde;
+
+use crate::{Error, input};
+use serde_json::Value;
+use std::marker::PhantomData;
+
+/// The keyword of `schema` for which boon is needed, and its pointer.
+pub fn engine_need(schema: &Value) -> Result<Option<(String, String)>, Error> {
+    input::check_schema_depth(schema)?;
+    Ok(crate::check::Compiled::new(schema)?.need().cloned())
+}
+
+/// The position of `module` among the modules in which the generator saw a type of some name.
+pub const fn seen_in(module: &str, modules: &[&str]) -> usize {
+    let mut index = 0;
+    while index < modules.len() {
+        // Modules that differ only in case would be two files with one name, on some systems.
+        if module.eq_ignore_ascii_case(modules[index]) {
+            return index;
+        }
+        index += 1;
+    }
+    panic!(
+        "gen-jsonschema never saw this `#[derive(JsonSchema)]`, only one on another type of the same name; \
+         it does not read macros or function bodies, nor tests and examples that the `targets` setting omits"
+    );
+}
+
+/// Holds when the marked type is the one that its module declares, not one of the same name in a function body.
+#[diagnostic::on_unimplemented(
+    message = "gen-jsonschema never saw this `#[derive(JsonSchema)]`, because it does not read function bodies",
+    note = "move the type out of the function, and give it a name of its own"
+)]
+pub trait IsAtModuleLevel<T: ?Sized> {}
+
+impl<T: ?Sized> IsAtModuleLevel<T> for PhantomData<T> {}
+
+/// Compiles only if `Marked` is `Declared`.
+pub const fn same_type<Marked: ?Sized, Declared: ?Sized>()
+where
+    PhantomData<Marked>: IsAtModuleLevel<Declared>,
+{
+}
+
+#[doc(hidden)]
+#[macro_export]
+#[cfg(feature = "boon")]
+macro_rules! __needs_boon {
+    ($message:literal) => {};
+}
+
+#[doc(hidden)]
+#[macro_export]
+#[cfg(not(feature = "boon"))]
+macro_rules! __needs_boon {
+    ($message:literal) => {
+        ::core::compile_error!($message);
+    };
+}
+
+/// The impl of most marked types. One call is less for the generator to print, and for rustc to read, than the impl.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __implement {
+    ($name:ident $(<$($lifetime:lifetime),+>)?, $modules:expr, $schema:expr $(, $output:expr)?) => {
+        #[automatically_derived]
+        impl $crate::JsonSchema for $name $(<$($lifetime),+>)? {
+            $(const __OUTPUT: ::core::option::Option<fn() -> &'static $crate::Schema> =
+                ::core::option::Option::Some($output);)?
+
+            fn schema() -> &'static $crate::Schema {
+                static SCHEMA: $crate::Schema = {
+                    $crate::__private::same_type::<$name, self::$name>();
+                    $crate::__private::seen_in(::core::module_path!(), &$modules);
+                    $schema
+                };
+                &SCHEMA
+            }
+        }
+    };
+}

@@ -1,0 +1,162 @@
+//! A schema in a provider's dialect, and the way back from that provider's reply.
+
+mod fence;
+mod lenient;
+mod mend;
+
+use crate::check::{Checker, Compiled};
+use crate::dialect::{self, BOX_KEY, Dialect, DialectError};
+use crate::error::Error;
+use crate::json::Json;
+use crate::stream::{self, Mode};
+use crate::{input, notes, schema};
+use mend::Moves;
+use serde::de::DeserializeOwned;
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+use std::borrow::Borrow;
+use std::fmt;
+use std::sync::Arc;
+
+/// A [`Schema`](crate::Schema) rewritten for one provider. It remembers the original, to undo the rewrite in replies.
+#[derive(Clone)]
+pub struct DialectSchema(Arc<Inner>);
+
+struct Inner {
+    dialect: Dialect,
+    text: String,
+    original: Arc<Checker>,
+    /// The shape of what the provider is asked for, with the notes on how to undo it.
+    wire: Checker,
+    shortcut: Shortcut,
+}
+
+/// Whether a clean reply can be read in one pass against the original.
+#[derive(Clone, Copy)]
+enum Shortcut {
+    Direct,
+    /// After the root's wrapper is cut off.
+    Unboxed,
+    /// No: some value means another than it seems to.
+    None,
+}
+
+/// A reply in the original schema's terms: valid, and ready for serde.
+pub(crate) struct Restored<'a> {
+    pub json: Json<'a>,
+    pub moves: Moves,
+}
+
+impl DialectSchema {
+    pub(crate) fn new(dialect: Dialect, schema: Value, original: Arc<Checker>) -> Result<Self, DialectError> {
+        let rewritten = dialect::rewrite(schema, dialect)?;
+        let wire =
+            Compiled::new(&rewritten).map_err(|error| DialectError::unusable(dialect, &error))?.without_engines();
+        let shortcut = Shortcut::of(&wire);
+        let text = dialect::spell(rewritten, dialect).to_string();
+        Ok(DialectSchema(Arc::new(Inner { dialect, text, original, wire, shortcut })))
+    }
+
+    /// The dialect that this is in.
+    pub fn dialect(&self) -> Dialect {
+        self.0.dialect
+    }
+
+    /// The schema to send, as compact JSON.
+    pub fn as_str(&self) -> &str {
+        &self.0.text
+    }
+
+    /// The schema to send, with its keys in order.
+    pub fn to_value(&self) -> Value {
+        schema::parse_own(self.as_str())
+    }
+
+    /// Undoes the dialect in a model's reply, and validates the result against the original schema.
+    ///
+    /// It also reads what models send when that has one meaning only: a code fence, quoted numbers and booleans, a
+    /// stringified array or object, enum values in another letter case, serde aliases, and null for an absent field.
+    ///
+    /// # Errors
+    ///
+    /// With every violation, at its path in the JSON that the model wrote. Truncated JSON is never repaired.
+    pub fn read_reply(&self, reply: impl AsRef<[u8]>) -> Result<Value, Error> {
+        self.restore(input::text(reply.as_ref())?, |restored| Ok(restored.json.to_value()))
+    }
+
+    /// [`read_reply`](Self::read_reply) for a reply that is already parsed.
+    pub fn read_reply_value(&self, reply: impl Borrow<Value>) -> Result<Value, Error> {
+        self.read_reply(input::text_of(reply.borrow())?)
+    }
+
+    /// [`read_reply`](Self::read_reply), into a type.
+    pub fn decode_reply<T: DeserializeOwned>(&self, reply: impl AsRef<[u8]>) -> Result<T, Error> {
+        self.decode_text(input::text(reply.as_ref())?)
+    }
+
+    fn decode_text<T: DeserializeOwned>(&self, text: &str) -> Result<T, Error> {
+        let original = &self.0.original;
+        if let Some(Ok(value)) = self.0.shortcut.cut(text).map(|text| stream::read(original, text, Mode::Reply)) {
+            return Ok(value);
+        }
+        let (text, moves) = self.restore_text(text)?;
+        original.decode_settled(&text).map_err(|error| moves.retrace(error))
+    }
+
+    fn restore_text(&self, text: &str) -> Result<(String, Moves), Error> {
+        self.restore(text, |restored| Ok((restored.json.to_text(), restored.moves)))
+    }
+
+    pub(crate) fn restore<T>(&self, text: &str, then: impl FnOnce(Restored) -> Result<T, Error>) -> Result<T, Error> {
+        let text = fence::remove(text);
+        let reply = Json::parse(&text)?;
+        let (json, moves) = mend::mend(&self.0.wire, &reply)?;
+        let json = self.0.original.settle(json).map_err(|error| moves.retrace(error))?;
+        then(Restored { json, moves })
+    }
+}
+
+impl Shortcut {
+    fn of(wire: &Checker) -> Self {
+        let disguises = [notes::ENCODING, notes::MEANINGS, notes::RENAMED, notes::ADDED, notes::ABSENT_IS_NULL];
+        let is_boxed = wire.nodes[wire.root].note(notes::ENCODING).is_some_and(|how| how == notes::AS_BOXED);
+        let mut others = wire.nodes.iter().enumerate().filter(|(id, _)| !is_boxed || *id != wire.root);
+        match (others.any(|(_, node)| disguises.iter().any(|note| node.note(note).is_some())), is_boxed) {
+            (true, _) => Shortcut::None,
+            (false, true) => Shortcut::Unboxed,
+            (false, false) => Shortcut::Direct,
+        }
+    }
+
+    #[inline]
+    fn cut(self, text: &str) -> Option<&str> {
+        match self {
+            Shortcut::Direct => Some(text),
+            // If what is left is one JSON value, then the wrapper had no other key.
+            Shortcut::Unboxed => {
+                let member = text.trim_ascii().strip_prefix('{')?.strip_suffix('}')?.trim_ascii_start();
+                member.strip_prefix('"')?.strip_prefix(BOX_KEY)?.strip_prefix('"')?.trim_ascii_start().strip_prefix(':')
+            }
+            Shortcut::None => None,
+        }
+    }
+}
+
+/// Compact JSON, or indented with `{:#}`.
+impl fmt::Display for DialectSchema {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if f.alternate() { self.to_value().fmt(f) } else { f.write_str(self.as_str()) }
+    }
+}
+
+impl fmt::Debug for DialectSchema {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "DialectSchema({}, {})", self.dialect(), self.as_str())
+    }
+}
+
+impl Serialize for DialectSchema {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_value().serialize(serializer)
+    }
+}

@@ -1,0 +1,116 @@
+//! The contents of a guarded array or object, each under its own guard.
+
+use super::Run;
+use super::guard::Guard;
+use super::key::{Key, KeyText};
+use super::members::{Members, Step};
+use crate::check::{Array, Node};
+use serde::de::{DeserializeSeed, MapAccess, SeqAccess};
+use std::borrow::Cow;
+
+pub(super) struct Items<'r, 'c, A> {
+    access: A,
+    run: &'r mut Run<'c>,
+    array: &'c Array,
+    count: usize,
+    mark: usize,
+}
+
+impl<'de, 'r, 'c, A: SeqAccess<'de>> Items<'r, 'c, A> {
+    #[inline]
+    pub fn open(access: A, run: &'r mut Run<'c>, node: &Node) -> Result<Self, A::Error> {
+        let array = node.array.map(|array| &run.checker.arrays[array]);
+        // Only the items after a prefix are remembered.
+        match array.filter(|array| run.open(node) && (!array.unique || array.prefix.is_empty())) {
+            Some(array) => Ok(Items { access, array, count: 0, mark: run.hashes.len(), run }),
+            None => Err(run.refuse()),
+        }
+    }
+
+    #[inline]
+    pub fn close(self) -> Result<(), A::Error> {
+        let distinct = self.run.close(self.mark);
+        self.run.require(distinct && self.array.count.admits(self.count))
+    }
+}
+
+impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Items<'_, '_, A> {
+    type Error = A::Error;
+
+    #[inline]
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, A::Error> {
+        let node = &self.run.checker.nodes[self.array.item(self.count)];
+        let item = self.access.next_element_seed(Guard { inner: seed, run: self.run, node });
+        match &item {
+            Ok(item) => self.count += usize::from(item.is_some()),
+            Err(_) => self.run.failed_at(&self.count),
+        }
+        item
+    }
+}
+
+pub(super) struct Entries<'r, 'c, 'de, A> {
+    access: A,
+    run: &'r mut Run<'c>,
+    members: Members<'c>,
+    key: Cow<'de, str>,
+    value: &'c Node,
+    mark: usize,
+}
+
+impl<'de, 'r, 'c, A: MapAccess<'de>> Entries<'r, 'c, 'de, A> {
+    #[inline]
+    pub fn open(access: A, run: &'r mut Run<'c>, node: &'c Node) -> Result<Self, A::Error> {
+        match Members::of(node, run.checker).filter(|_| run.open(node)) {
+            Some(members) => Ok(Entries { access, members, key: "".into(), value: node, mark: run.hashes.len(), run }),
+            None => Err(run.refuse()),
+        }
+    }
+
+    #[inline]
+    pub fn close(&mut self) -> Result<(), A::Error> {
+        let distinct = self.run.close(self.mark);
+        self.run.require(distinct && self.members.is_complete(self.run.checker))
+    }
+
+    /// Moves to the next member that the reader should see. Not generic over the seed, so it is compiled once.
+    #[inline]
+    fn advance(&mut self) -> Result<bool, A::Error> {
+        while let Some(key) = self.access.next_key_seed(KeyText)? {
+            match self.members.enter(&key, self.run) {
+                Step::Read(node) => {
+                    (self.key, self.value) = (key, node);
+                    return Ok(true);
+                }
+                Step::SkipNull => self.access.next_value::<()>()?,
+                Step::Refuse => return Err(self.run.refuse()),
+            }
+        }
+        Ok(false)
+    }
+}
+
+impl<'de, A: MapAccess<'de>> MapAccess<'de> for Entries<'_, '_, 'de, A> {
+    type Error = A::Error;
+
+    #[inline]
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, A::Error> {
+        if !self.advance()? {
+            return Ok(None);
+        }
+        let key = seed.deserialize(Key::new(&self.key));
+        if key.is_err() {
+            self.run.failed_at(&self.key);
+        }
+        key.map(Some)
+    }
+
+    #[inline]
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {
+        let value = self.access.next_value_seed(Guard { inner: seed, run: self.run, node: self.value });
+        if value.is_err() {
+            self.run.failed_at(&self.key);
+        }
+        value
+    }
+}

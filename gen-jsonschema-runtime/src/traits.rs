@@ -1,0 +1,101 @@
+//! What `#[derive(JsonSchema)]` implements.
+
+use crate::{Dialect, DialectError, DialectSchema, Error, Schema, input};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use std::borrow::Borrow;
+
+/// A type with a JSON Schema. JSON that the schema accepts decodes into the type, and none of it is dropped.
+///
+/// ```
+/// # use gen_jsonschema_runtime::{Dialect, Error, JsonSchema};
+/// fn extract<T: JsonSchema + serde::de::DeserializeOwned>(ask: impl Fn(&str) -> String) -> Result<T, Error> {
+///     let reply = ask(T::schema_for(Dialect::OpenAi)?.as_str());
+///     T::from_reply(Dialect::OpenAi, reply)
+/// }
+/// ```
+#[diagnostic::on_unimplemented(
+    note = "add `#[derive(JsonSchema)]`; a type with run-time fields gets `RenderedSchema` instead, \
+            and a `nested` or generic one gets neither"
+)]
+pub trait JsonSchema {
+    #[doc(hidden)]
+    const __OUTPUT: Option<fn() -> &'static Schema> = None;
+
+    /// The schema of what the type reads or, if it derives only `Serialize`, of what it writes.
+    fn schema() -> &'static Schema;
+
+    /// The schema of what the type writes.
+    ///
+    /// The call compiles for a type that derives only `Serialize`, or is marked `#[jsonschema(output)]`.
+    fn output_schema() -> &'static Schema {
+        let schema = const { Self::__OUTPUT.expect("this type has no output schema; mark it `#[jsonschema(output)]`") };
+        schema()
+    }
+
+    /// Checks `json` against exactly the schema.
+    ///
+    /// # Errors
+    ///
+    /// With every violation.
+    fn validate_json(json: impl AsRef<[u8]>) -> Result<(), Error> {
+        Self::schema().validate_json(json)
+    }
+
+    /// Validates `json` and decodes it.
+    ///
+    /// # Errors
+    ///
+    /// With every violation, or with the path at which one of the type's own checks failed.
+    fn from_json(json: impl AsRef<[u8]>) -> Result<Self, Error>
+    where
+        Self: DeserializeOwned,
+    {
+        Self::schema().decode(json)
+    }
+
+    /// [`from_json`](Self::from_json) for JSON that is already parsed.
+    fn from_value(value: impl Borrow<Value>) -> Result<Self, Error>
+    where
+        Self: DeserializeOwned,
+    {
+        Self::from_json(input::text_of(value.borrow())?)
+    }
+
+    /// The schema to send to a provider. It is made once.
+    ///
+    /// # Errors
+    ///
+    /// If the type cannot fit the provider's rules. The `dialects` setting makes that a build error.
+    fn schema_for(dialect: Dialect) -> Result<&'static DialectSchema, DialectError> {
+        Self::schema().in_dialect(dialect)
+    }
+
+    /// Reads the reply of a model that was given [`schema_for(dialect)`](Self::schema_for).
+    ///
+    /// # Errors
+    ///
+    /// As for [`DialectSchema::read_reply`]. The error's text can be sent back to the model.
+    fn from_reply(dialect: Dialect, reply: impl AsRef<[u8]>) -> Result<Self, Error>
+    where
+        Self: DeserializeOwned,
+    {
+        Self::schema_for(dialect)?.decode_reply(reply)
+    }
+
+    /// [`from_reply`](Self::from_reply) for a reply that is already parsed.
+    fn from_reply_value(dialect: Dialect, reply: impl Borrow<Value>) -> Result<Self, Error>
+    where
+        Self: DeserializeOwned,
+    {
+        Self::from_reply(dialect, input::text_of(reply.borrow())?)
+    }
+}
+
+/// A type with fields whose schemas are made at run time. It has no static schema, which could only be wrong.
+///
+/// Decode with [`Schema::decode`], or [`DialectSchema::decode_reply`].
+pub trait RenderedSchema {
+    /// Calls each field's provider, and returns the complete schema.
+    fn rendered_schema(&self) -> Schema;
+}
