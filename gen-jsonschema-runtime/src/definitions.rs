@@ -93,7 +93,7 @@ pub(crate) fn unused_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> Stri
 }
 
 /// The name of the top-level definition that `node` refers to.
-pub(crate) fn referenced(node: &Node) -> Option<String> {
+pub fn referenced(node: &Node) -> Option<String> {
     let pointer = pointer::from_reference(node.get("$ref")?.as_str()?)?;
     Some(pointer::unescape(pointer.strip_prefix("/$defs/")?))
 }

@@ -1,6 +1,6 @@
 //! For generated code and the generator. Not part of the public API.
 
-pub use crate::definitions::hoist;
+pub use crate::definitions::{hoist, referenced};
 pub use crate::dialect::adapt;
 pub use crate::interface::{Tagged, last};
 pub use crate::notes::{ABSENT_IS_NOT_NULL, ALIASES, SINGLE_PRECISION, STATED_MINIMUM, strip as strip_notes};
@@ -83,7 +83,7 @@ macro_rules! __implement {
 
             fn schema() -> &'static $crate::Schema {
                 static SCHEMA: $crate::Schema = {
-                    $crate::__private::same_type::<$name, self::$name>();
+                    $crate::__private::same_type::<$name $(<$($lifetime),+>)?, self::$name $(<$($lifetime),+>)?>();
                     $crate::__private::seen_in(::core::module_path!(), &$modules);
                     $schema
                 };

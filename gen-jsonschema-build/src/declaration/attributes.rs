@@ -1,0 +1,291 @@
+//! `#[jsonschema(…)]`, the keys of `#[schemars(…)]` that we honour, and doc comments.
+
+use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::files::Files;
+use crate::handwritten;
+use crate::shape::ProviderKind;
+use crate::source::{docs, is_mark, separated};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use serde_json::Value;
+use syn::meta::ParseNestedMeta;
+use syn::spanned::Spanned;
+use syn::{Attribute, Expr, Lit, LitStr, Meta, Token};
+
+const ANYWHERE: [&str; 4] = ["description", "with", "raw", "example"];
+const ON_TYPES: [&str; 8] = ["name", "as_ref", "nested", "output", "enum_consts", "tools", "title", "schema_fn"];
+const ON_FIELDS: [&str; 5] = ["ref", "title", "schema_fn", "schema_method", "schema_method_with_field"];
+/// Also on fields, each with its JSON Schema keyword.
+const CONSTRAINTS: [(&str, &str); 12] = [
+    ("minimum", "minimum"),
+    ("maximum", "maximum"),
+    ("exclusive_minimum", "exclusiveMinimum"),
+    ("exclusive_maximum", "exclusiveMaximum"),
+    ("multiple_of", "multipleOf"),
+    ("min_length", "minLength"),
+    ("max_length", "maxLength"),
+    ("pattern", "pattern"),
+    ("format", "format"),
+    ("min_items", "minItems"),
+    ("max_items", "maxItems"),
+    ("unique_items", "uniqueItems"),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Type,
+    Variant,
+    Field,
+}
+
+#[derive(Default)]
+pub struct Attributes {
+    pub description: Option<String>,
+    pub title: Option<String>,
+    pub examples: Vec<Value>,
+    pub name: Option<LitStr>,
+    pub as_ref: bool,
+    pub nested: bool,
+    pub output: bool,
+    pub enum_consts: bool,
+    pub tools: bool,
+    pub with: Option<syn::Type>,
+    pub raw: Option<Value>,
+    pub reference: Option<LitStr>,
+    pub provider: Option<(ProviderKind, syn::Path)>,
+    pub constraints: Vec<Constraint>,
+}
+
+pub struct Constraint {
+    /// A JSON Schema keyword; or `min` or `max`, schemars' lengths, which suit strings and arrays alike.
+    pub keyword: &'static str,
+    pub value: Expr,
+    pub site: Site,
+}
+
+impl Attributes {
+    /// Whether the schema is given outright, so that the Rust type need not be understood.
+    pub fn replace_schema(&self) -> bool {
+        self.replacements() > 0
+    }
+
+    fn replacements(&self) -> usize {
+        let given = [
+            self.with.is_some(),
+            self.raw.is_some(),
+            self.reference.is_some(),
+            self.provider.is_some(),
+            self.enum_consts,
+        ];
+        given.into_iter().filter(|is_given| *is_given).count()
+    }
+}
+
+pub struct Reader<'a> {
+    pub files: &'a Files,
+    pub near: &'a Site,
+    pub derives_schemars: bool,
+    pub errors: Vec<Diagnostic>,
+}
+
+impl Reader<'_> {
+    pub fn read(&mut self, attributes: &[Attribute], place: Place) -> Attributes {
+        let (mut read, mut fragments, mut seen) = (Attributes::default(), Vec::new(), Vec::new());
+        for attribute in attributes {
+            let Some(name) = attribute.path().get_ident() else { continue };
+            let outcome = match &attribute.meta {
+                Meta::NameValue(doc) if name == "doc" => {
+                    fragments.push(&doc.value);
+                    continue;
+                }
+                _ if name == "jsonschema" => {
+                    attribute.parse_nested_meta(|meta| self.own_key(&meta, place, &mut read, &mut seen))
+                }
+                _ if name == "schemars" => attribute.parse_nested_meta(|meta| self.schemars_key(&meta, &mut read)),
+                _ => continue,
+            };
+            self.errors.extend(outcome.err().map(|error| Diagnostic::from_syn(self.near, &error)));
+            if read.replacements() > 1 {
+                let message =
+                    "only one of `with`, `raw`, `ref`, `enum_consts` and the `schema_…` keys can give the schema";
+                self.errors.push(Diagnostic::at(&self.near.at(attribute.span()), message));
+            }
+        }
+        if read.description.is_none() && !fragments.is_empty() {
+            match fragments.into_iter().map(|fragment| self.doc_text(fragment)).collect::<Result<Vec<_>>>() {
+                Ok(fragments) => read.description = docs::description(&fragments),
+                Err(error) => self.errors.push(error),
+            }
+        }
+        read
+    }
+
+    fn doc_text(&self, value: &Expr) -> Result<String> {
+        let site = || self.near.at(value.span());
+        let called = |name: &str| match value {
+            Expr::Macro(call) if call.mac.path.segments.last().is_some_and(|last| last.ident == name) => {
+                call.mac.parse_body_with(syn::punctuated::Punctuated::<Expr, Token![,]>::parse_terminated).ok()
+            }
+            _ => None,
+        };
+        if let Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) = value {
+            Ok(text.value())
+        } else if let Some(parts) = called("concat") {
+            parts.iter().map(|part| self.doc_text(part)).collect()
+        } else if let Some(path) = called("include_str").as_ref().and_then(|arguments| arguments.first()) {
+            let path = self.doc_text(path)?;
+            let file = self.files.read(&self.near.file.path.with_file_name("").join(&path));
+            Ok(file.map_err(|error| Diagnostic::at(&site(), format!("cannot read `{path}`: {error}")))?.text.clone())
+        } else {
+            Err(Diagnostic::at(&site(), "cannot tell the text of this doc comment")
+                .help("add `#[jsonschema(description = \"…\")]`"))
+        }
+    }
+
+    fn own_key(
+        &mut self,
+        meta: &ParseNestedMeta,
+        place: Place,
+        read: &mut Attributes,
+        seen: &mut Vec<String>,
+    ) -> syn::Result<()> {
+        let key = super::segments(&meta.path).join("::");
+        let site = self.near.at(meta.path.span());
+        let keys_of = |place| match place {
+            Place::Type => [&ANYWHERE[..], &ON_TYPES].concat(),
+            Place::Variant => [&ANYWHERE[..], &["title"]].concat(),
+            Place::Field => [&ANYWHERE[..], &ON_FIELDS, &CONSTRAINTS.map(|(key, _)| key)].concat(),
+        };
+        if !keys_of(place).contains(&&*key) {
+            let homes = [(Place::Type, "a type"), (Place::Field, "a field")];
+            self.errors.push(match homes.into_iter().find(|(home, _)| keys_of(*home).contains(&&*key)) {
+                Some((_, home)) => Diagnostic::at(&site, format!("the key `{key}` belongs on {home}")),
+                None => Diagnostic::at(&site, format!("unknown key `{key}`")).expected(&key, &keys_of(place)),
+            });
+            return skip_value(meta).map(drop);
+        }
+        if seen.contains(&key) && key != "example" {
+            self.errors.push(Diagnostic::at(&site, format!("the key `{key}` is given twice")));
+        }
+        let text = || meta.value()?.parse::<LitStr>();
+        let function = |kind| {
+            let value = meta.value()?;
+            syn::Result::Ok(Some((
+                kind,
+                if value.peek(LitStr) { value.parse::<LitStr>()?.parse()? } else { value.parse()? },
+            )))
+        };
+        match &*key {
+            "description" => read.description = Some(text()?.value()),
+            "title" => read.title = Some(text()?.value()),
+            "name" => read.name = Some(text()?),
+            "ref" => read.reference = Some(text()?),
+            "with" => read.with = Some(text()?.parse()?),
+            "raw" => {
+                let parsed = handwritten::parse(&text()?.value(), &site);
+                read.raw = Some(parsed.map_err(|error| self.errors.push(error)).unwrap_or(true.into()));
+            }
+            "example" => {
+                meta.value()?;
+                let example = json_in(&skip_value(meta)?);
+                read.examples
+                    .push(example.ok_or_else(|| meta.error("an example is a literal, or JSON in brackets or braces"))?);
+            }
+            "as_ref" => read.as_ref = true,
+            "nested" => read.nested = true,
+            "output" => read.output = true,
+            "enum_consts" => read.enum_consts = true,
+            "tools" => read.tools = true,
+            "schema_fn" if place == Place::Type => read.provider = function(ProviderKind::OfType)?,
+            "schema_fn" => read.provider = function(ProviderKind::OfField)?,
+            "schema_method" => read.provider = function(ProviderKind::Method)?,
+            "schema_method_with_field" => read.provider = function(ProviderKind::MethodWithField)?,
+            _ => {
+                let is_flag = key == "unique_items" && !meta.input.peek(Token![=]);
+                let value = if is_flag { syn::parse_quote!(true) } else { meta.value()?.parse()? };
+                let keyword = CONSTRAINTS.iter().find(|(name, _)| *name == key).map_or("", |(_, keyword)| keyword);
+                read.constraints.push(Constraint { keyword, value, site });
+            }
+        }
+        seen.push(key);
+        Ok(())
+    }
+
+    fn schemars_key(&mut self, meta: &ParseNestedMeta, read: &mut Attributes) -> syn::Result<()> {
+        let key = super::segments(&meta.path).join("::");
+        let site = self.near.at(meta.path.span());
+        let mut constrain = |keyword, value| read.constraints.push(Constraint { keyword, value, site: site.clone() });
+        match &*key {
+            "description" | "title" => {
+                let text = self.doc_text(&meta.value()?.parse()?).map_err(|error| self.errors.push(error)).ok();
+                let slot = if key == "title" { &mut read.title } else { &mut read.description };
+                *slot = slot.take().or(text);
+            }
+            "regex" if meta.input.peek(Token![=]) => constrain("pattern", meta.value()?.parse::<LitStr>()?.parse()?),
+            "range" | "length" | "regex" => meta.parse_nested_meta(|inner| {
+                let keywords: &[_] = match (&*key, &*super::segments(&inner.path).concat()) {
+                    ("range", "min") => &["minimum"],
+                    ("range", "max") => &["maximum"],
+                    ("length", "min") => &["min"],
+                    ("length", "max") => &["max"],
+                    ("length", "equal") => &["min", "max"],
+                    ("regex", "pattern" | "path") => &["pattern"],
+                    (_, other) => return Err(inner.error(format!("`{key}` has no key `{other}`"))),
+                };
+                let value = match inner.value()?.parse()? {
+                    // schemars takes an expression in quotes too.
+                    Expr::Lit(syn::ExprLit { lit: Lit::Str(code), .. }) if !inner.path.is_ident("pattern") => {
+                        code.parse()?
+                    }
+                    value => value,
+                };
+                keywords.iter().for_each(|keyword| constrain(keyword, Expr::clone(&value)));
+                Ok(())
+            })?,
+            _ => {
+                if !self.derives_schemars {
+                    let error = Diagnostic::at(&site, format!("the schemars key `{key}` is not supported"));
+                    let honoured = "`description`, `title`, `range`, `length` and `regex` are; for the rest, see `#[jsonschema(…)]`";
+                    self.errors.push(error.help(honoured));
+                }
+                skip_value(meta)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The tokens up to the next key.
+pub(super) fn skip_value(meta: &ParseNestedMeta) -> syn::Result<Vec<TokenTree>> {
+    let mut tokens = Vec::new();
+    while !meta.input.is_empty() && !meta.input.peek(Token![,]) {
+        tokens.push(meta.input.parse()?);
+    }
+    Ok(tokens)
+}
+
+/// JSON written as Rust tokens, with or without `json!(…)` around it.
+fn json_in(tokens: &[TokenTree]) -> Option<Value> {
+    match tokens {
+        [.., bang, TokenTree::Group(inner)] if is_mark(bang, '!') => {
+            json_in(&inner.stream().into_iter().collect::<Vec<_>>())
+        }
+        [TokenTree::Group(list)] if list.delimiter() == Delimiter::Bracket => {
+            separated(list.stream()).iter().map(|item| json_in(item)).collect()
+        }
+        [TokenTree::Group(object)] if object.delimiter() == Delimiter::Brace => {
+            let member = |tokens: &Vec<TokenTree>| {
+                Some((json_in(tokens.get(..1)?)?.as_str()?.to_owned(), json_in(tokens.get(2..)?)?))
+            };
+            separated(object.stream()).iter().map(member).collect()
+        }
+        [word] if word.to_string() == "null" => Some(Value::Null),
+        _ => match syn::parse2(tokens.iter().cloned().collect::<TokenStream>()).ok()? {
+            Lit::Str(text) => Some(text.value().into()),
+            Lit::Char(char) => Some(char.value().to_string().into()),
+            Lit::Bool(bool) => Some(bool.value.into()),
+            Lit::Int(int) => int.base10_digits().parse().ok(),
+            Lit::Float(float) => Some(float.base10_parse::<f64>().ok()?.into()),
+            _ => None,
+        },
+    }
+}

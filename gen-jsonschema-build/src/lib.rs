@@ -1,0 +1,52 @@
+//! Generates JSON Schemas for LLM tools and structured output from serde types, in a build script.
+//!
+//! ```no_run
+//! // build.rs
+//! gen_jsonschema_build::generate();
+//! ```
+//!
+//! Mark types with `#[derive(gen_jsonschema_runtime::JsonSchema)]`, and put this line in the crate root:
+//!
+//! ```text
+//! include!(concat!(env!("OUT_DIR"), "/jsonschema_gen.rs"));
+//! ```
+//!
+//! Settings live in `Cargo.toml`, under `[package.metadata.jsonschema]`.
+
+mod analysis;
+mod cache;
+mod declaration;
+mod diagnostic;
+mod emit;
+mod files;
+mod handwritten;
+mod known;
+mod lower;
+mod output;
+mod package;
+mod pipeline;
+mod script;
+mod shape;
+mod source;
+mod store;
+#[cfg(test)]
+mod tests;
+#[doc(hidden)]
+pub mod tooling;
+mod verify;
+
+/// Makes the schema of each marked type in the package being built.
+///
+/// It writes `jsonschema/Name.json` and `Name.json.sum`, to be committed, and `$OUT_DIR/jsonschema_gen.rs`, to be
+/// included. With `JSONSCHEMA_NO_CHANGES` set, it fails instead of changing a committed file.
+///
+/// On failure it prints every error and ends the process, which fails the build.
+pub fn generate() {
+    match pipeline::on_large_stack(script::run) {
+        Ok(lines) => print!("{}", lines.iter().map(|line| format!("cargo::{line}\n")).collect::<String>()),
+        Err(errors) => {
+            eprint!("{errors}");
+            std::process::exit(1);
+        }
+    }
+}

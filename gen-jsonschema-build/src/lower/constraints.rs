@@ -1,0 +1,119 @@
+//! Puts a field's constraints on its shape, if they fit it.
+
+use super::constants::Constant;
+use super::{Lowerer, Scope};
+use crate::declaration::Constraint;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::handwritten;
+use crate::shape::{Kind, Shape};
+use serde_json::Value;
+use std::rc::Rc;
+
+impl Lowerer<'_> {
+    pub(super) fn constrain(&mut self, shape: Shape, constraints: &[Constraint], scope: &Scope) -> Result<Shape> {
+        let Some(first) = constraints.first() else { return Ok(shape) };
+        let mut shape = self.peel(&shape, &first.site)?;
+        if let Kind::Nullable(inner) = &shape.kind {
+            let inner = self.constrain(Shape::clone(inner), constraints, scope)?;
+            return Ok(Shape { kind: Kind::Nullable(Rc::new(inner)), ..shape });
+        }
+        for constraint in constraints {
+            let added = self.evaluate(&constraint.value, scope).and_then(|value| add(&mut shape, constraint, &value));
+            self.current().errors.extend(added.err());
+        }
+        check_satisfiable(&shape)
+            .map_err(|problem| Diagnostic::at(&first.site, format!("no value fits: {problem}")))?;
+        Ok(shape)
+    }
+}
+
+fn add(shape: &mut Shape, constraint: &Constraint, value: &Constant) -> Result<()> {
+    let error = |message: String| Err(Diagnostic::at(&constraint.site, message));
+    let subject = match &shape.kind {
+        Kind::Invalid => return Ok(()),
+        Kind::Integer(_) | Kind::Float { .. } => "number",
+        Kind::String(_) => "string",
+        Kind::Array(_) => "array",
+        Kind::Given(schema) => {
+            schema["type"].as_str().map_or("", |name| if name == "integer" { "number" } else { name })
+        }
+        _ => "",
+    };
+    let keyword = match (constraint.keyword, subject) {
+        ("min", "array") => "minItems",
+        ("max", "array") => "maxItems",
+        ("min", _) => "minLength",
+        ("max", _) => "maxLength",
+        (keyword, _) => keyword,
+    };
+    let (wanted_subject, subjects) = match keyword {
+        "minLength" | "maxLength" | "pattern" | "format" => ("string", "strings"),
+        "minItems" | "maxItems" | "uniqueItems" => ("array", "arrays"),
+        _ => ("number", "numbers"),
+    };
+    if subject != wanted_subject {
+        let error = Diagnostic::at(
+            &constraint.site,
+            format!("this constraint is for {subjects}, and does not fit the field's type"),
+        );
+        return Err(if subject == "array" {
+            error.help("to constrain the items, give them a newtype with the constraint on its field")
+        } else {
+            error
+        });
+    }
+    let is_count = keyword.ends_with("Length") || keyword == "minItems" || keyword == "maxItems";
+    match (keyword, value, &shape.kind) {
+        ("pattern", Constant::Text(pattern), _) => handwritten::check_pattern(pattern, &constraint.site)?,
+        ("format", Constant::Text(_), _) | ("uniqueItems", Constant::Bool(true), _) => {}
+        ("uniqueItems", Constant::Bool(false), _) => return Ok(()),
+        ("pattern" | "format", ..) => return error("expected a string".to_owned()),
+        ("uniqueItems", ..) => return error("expected `true` or `false`".to_owned()),
+        (_, Constant::Int(0..), _) if is_count => {}
+        _ if is_count => return error("expected a count: an integer that is not negative".to_owned()),
+        (_, Constant::Text(_) | Constant::Bool(_), _) => return error("expected a number".to_owned()),
+        ("multipleOf", ..) if value.to_value().as_f64() <= Some(0.0) => {
+            return error("expected a number above zero".to_owned());
+        }
+        (_, Constant::Float(float), Kind::Integer(_)) if float.fract() != 0.0 => {
+            return error("expected an integer, like the field".to_owned());
+        }
+        ("minimum" | "maximum", Constant::Int(int), Kind::Integer(range)) if !(range.min..=range.max).contains(int) => {
+            return error(format!("{int} is outside the range of the field's type, {} to {}", range.min, range.max));
+        }
+        _ => {}
+    }
+    let value = value.to_value();
+    let built_in = match (&shape.kind, keyword) {
+        (Kind::String(text), "pattern") => text.pattern.as_deref().map(Value::from),
+        (Kind::String(text), "format") => text.format.map(Value::from),
+        _ => None,
+    };
+    let is_single = matches!(keyword, "pattern" | "format" | "multipleOf");
+    if is_single && stated(shape, keyword).chain(&built_in).any(|other| *other != value) {
+        return error(format!("the field's type already has a `{keyword}`, and a schema can hold only one"));
+    }
+    shape.keywords.push((keyword, value));
+    Ok(())
+}
+
+fn stated<'a>(shape: &'a Shape, keyword: &'a str) -> impl Iterator<Item = &'a Value> {
+    shape.keywords.iter().filter(move |(other, _)| *other == keyword).map(|(_, value)| value)
+}
+
+fn check_satisfiable(shape: &Shape) -> Result<(), String> {
+    let (own_min, own_max) = match &shape.kind {
+        Kind::Integer(range) => (range.min as f64, range.max as f64),
+        Kind::Array(array) => (array.min as f64, array.max.map_or(f64::MAX, |max| max as f64)),
+        Kind::String(text) if text.is_char => (1.0, 1.0),
+        _ => (f64::MIN, f64::MAX),
+    };
+    let values = |keywords: &'static [&str]| {
+        keywords.iter().flat_map(|keyword| stated(shape, keyword)).filter_map(Value::as_f64)
+    };
+    let above = values(&["exclusiveMinimum"]).map(f64::next_up);
+    let below = values(&["exclusiveMaximum"]).map(f64::next_down);
+    let min = values(&["minimum", "minLength", "minItems"]).chain(above).fold(own_min, f64::max);
+    let max = values(&["maximum", "maxLength", "maxItems"]).chain(below).fold(own_max, f64::min);
+    if min <= max { Ok(()) } else { Err("the lower bound is above the upper one".to_owned()) }
+}

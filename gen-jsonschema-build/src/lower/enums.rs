@@ -1,0 +1,230 @@
+//! Enums, in each of serde's taggings.
+
+use super::constants::Constant;
+use super::fields::Owner;
+use super::flatten::Form;
+use super::named::annotated;
+use super::{Lowerer, Scope};
+use crate::declaration::{Container, Declaration, Style, Tagging, Variant};
+use crate::diagnostic::{Cause, Diagnostic, Result};
+use crate::shape::{Attempt, Buffer, Direction, Kind, Literals, Object, Property, Shape, ToolVariant};
+use serde_json::Value;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+impl Lowerer<'_> {
+    pub(super) fn enumeration(
+        &mut self,
+        container: &Container,
+        variants: &[Variant],
+        declaration: &Declaration,
+        scope: &Scope,
+    ) -> Result<Shape> {
+        let owner = Owner { container, declaration, scope, is_struct: false };
+        let direction = self.direction();
+        let variants: Vec<_> = variants.iter().filter(|variant| !variant.is_skipped[direction]).collect();
+        self.check_variants(container, &variants, scope)?;
+        let (mut branches, mut units, mut attempts) = (Vec::new(), Vec::new(), Vec::new());
+        let mut units_at = None;
+        for &variant in &variants {
+            let tagging = if variant.is_untagged { &Tagging::Untagged } else { &container.tagging };
+            let content = self.variant_content(variant, owner).unwrap_or_else(|error| Some(self.invalid(error)));
+            if declaration.attributes.tools {
+                self.add_tool(variant, tagging, content.as_ref());
+            }
+            let shapes = if matches!((tagging, &content), (Tagging::External, None)) {
+                units_at.get_or_insert(branches.len());
+                units.push(variant);
+                vec![self.unit_names(&[variant])]
+            } else {
+                let shapes =
+                    self.branches(variant, tagging, content, owner).unwrap_or_else(|error| vec![self.invalid(error)]);
+                branches.extend(shapes.iter().cloned());
+                shapes
+            };
+            let is_untagged = matches!(tagging, Tagging::Untagged);
+            attempts.push(Attempt {
+                name: variant.ident.clone(),
+                site: variant.site.clone(),
+                shape: Shape::union(shapes),
+                is_untagged,
+            });
+        }
+        let is_untagged = attempts.iter().any(|attempt| attempt.is_untagged);
+        if is_untagged && direction == Direction::Input {
+            self.current().attempts = attempts;
+        }
+        match units_at {
+            Some(_) if branches.is_empty() => return Ok(self.unit_names(&units)),
+            Some(at) => branches.insert(at, self.unit_names(&units)),
+            None => {}
+        }
+        let is_buffered = is_untagged || matches!(container.tagging, Tagging::Internal { .. });
+        let buffer =
+            is_untagged.then(|| Rc::new(Buffer { site: scope.near.clone(), reason: "`untagged`", parses_keys: false }));
+        Ok(Shape { buffer, ..Kind::Union { branches: branches.into(), is_buffered }.into() })
+    }
+
+    fn check_variants(&self, container: &Container, variants: &[&Variant], scope: &Scope) -> Result<()> {
+        if variants.is_empty() {
+            return Err(Diagnostic::at(&scope.near, "this enum has no variant that serde uses, so no JSON fits it"));
+        }
+        let mut owners = HashMap::new();
+        for variant in
+            variants.iter().filter(|variant| !variant.is_untagged && !matches!(container.tagging, Tagging::Untagged))
+        {
+            if container.is_identifier && variant.fields.style != Style::Unit {
+                return Err(Diagnostic::at(
+                    &variant.site,
+                    "`field_identifier` with a catch-all variant is not supported",
+                ));
+            }
+            let name = &variant.name[self.direction()];
+            if let (Some(first), Direction::Input) = (owners.get(name), self.direction()) {
+                let error = Diagnostic::at(
+                    &variant.site,
+                    format!("two variants answer to `{name}`, and serde only ever picks the first"),
+                );
+                return Err(error
+                    .related(first, "the first")
+                    .help("rename or skip one of them")
+                    .because(Cause::SerdeMisreads));
+            }
+            owners.extend([name].into_iter().chain(&variant.aliases).map(|name| (name, variant.site.clone())));
+        }
+        Ok(())
+    }
+
+    /// What a variant holds. `None` for a unit variant.
+    fn variant_content(&mut self, variant: &Variant, owner: Owner) -> Result<Option<Shape>> {
+        if let Some(given) = self.given(&variant.attributes, "", "", owner.scope, &variant.site)? {
+            return Ok(Some(given));
+        }
+        if let Some(helper) = &variant.helper[self.direction()] {
+            let own =
+                (variant.fields.style == Style::Newtype).then(|| self.resolve(&variant.fields.list[0].ty, owner.scope));
+            if let Some(shape) = self.helper(helper, own, owner.scope, &variant.site)? {
+                return Ok(Some(shape));
+            }
+        }
+        let fields = &variant.fields;
+        let is_unit = fields.style == Style::Unit
+            || fields.style == Style::Newtype && fields.list[0].is_skipped[self.direction()];
+        let is_fallible = variant.helper[self.direction()].is_some();
+        if is_unit {
+            Ok(None)
+        } else {
+            self.content(fields, Vec::new(), owner)
+                .map(|shape| Some(Shape { is_fallible: is_fallible || shape.is_fallible, ..shape }))
+        }
+    }
+
+    fn branches(
+        &mut self,
+        variant: &Variant,
+        tagging: &Tagging,
+        content: Option<Shape>,
+        owner: Owner,
+    ) -> Result<Vec<Shape>> {
+        let (name, site) = (&variant.name[self.direction()], &variant.site);
+        let aliases = self.aliases(variant);
+        let tag = |key: &str| Property::required(key, tag_value(name, aliases, variant.is_other), site);
+        let buffer = |reason| Rc::new(Buffer { site: site.clone(), reason, parses_keys: false });
+        let record = |properties, denies_unknown| {
+            Shape::from(Object { properties, denies_unknown, consumes: true, ..Object::default() })
+        };
+        let shapes = match (tagging, content) {
+            (Tagging::Untagged, content) => vec![content.unwrap_or(Kind::Null.into())],
+            (Tagging::External, content) => {
+                let property = Property::required(name, content.unwrap_or(Kind::Null.into()), site);
+                vec![record(vec![Property { aliases: aliases.to_vec(), ..property }], true)]
+            }
+            (Tagging::Adjacent { tag: key, content: content_key }, content) => {
+                let content = content
+                    .map(|content| Property::required(content_key, content.buffered(&buffer("an adjacent tag")), site));
+                vec![record([tag(key)].into_iter().chain(content).collect(), owner.container.denies_unknown)]
+            }
+            (Tagging::Internal { tag: key }, content) => {
+                let forms =
+                    self.tagged(&tag(key), &content.unwrap_or(Kind::Null.into()), &buffer("an internal tag"))?;
+                if forms.len() > 1 {
+                    vec![Shape::union(forms.into_iter().map(Form::into_shape).collect::<Vec<_>>())]
+                } else {
+                    forms.into_iter().map(Form::into_shape).collect()
+                }
+            }
+        };
+        Ok(shapes.into_iter().map(|shape| annotated(shape, &variant.attributes)).collect())
+    }
+
+    fn aliases<'v>(&self, variant: &'v Variant) -> &'v [String] {
+        if self.direction() == Direction::Input { &variant.aliases } else { &[] }
+    }
+
+    /// One string enum for all the unit variants, with their doc comments listed.
+    fn unit_names(&self, units: &[&Variant]) -> Shape {
+        let name = |variant: &Variant| variant.name[self.direction()].clone();
+        let mut values: Vec<Value> = units.iter().map(|variant| name(variant).into()).collect();
+        let docs = listing(values.iter().zip(units.iter().map(|variant| variant.attributes.description.as_deref())));
+        if self.direction() == Direction::Output {
+            let mut seen = std::collections::HashSet::new();
+            values.retain(|value| seen.insert(value.clone()));
+        }
+        let aliases = units
+            .iter()
+            .flat_map(|variant| self.aliases(variant).iter().map(|alias| (alias.clone(), name(variant))))
+            .collect();
+        let catches_all = units.iter().any(|variant| variant.is_other);
+        Shape::from(Literals { values, aliases, are_variants: true, is_tag: false, catches_all }).noting(&docs)
+    }
+
+    fn add_tool(&mut self, variant: &Variant, tagging: &Tagging, content: Option<&Shape>) {
+        if matches!(tagging, Tagging::Untagged) {
+            self.invalid(Diagnostic::at(
+                &variant.site,
+                "a tool is chosen by its name, so its variant cannot be untagged",
+            ));
+        }
+        let is_unit = content.is_none_or(|content| {
+            self.peel(content, &variant.site).is_ok_and(|content| matches!(content.kind, Kind::Null))
+        });
+        let arguments = content.filter(|_| !is_unit).cloned().unwrap_or(Object::default().into());
+        let (name, arguments) = (variant.name[self.direction()].clone(), annotated(arguments, &variant.attributes));
+        if !variant.is_other {
+            self.current().tools.push(ToolVariant { name, site: variant.site.clone(), arguments, is_unit });
+        }
+    }
+
+    /// The integers of a `serde_repr` enum. Their meanings are listed, since a number says nothing.
+    pub(super) fn discriminants(&mut self, variants: &[Variant], scope: &Scope) -> Result<Shape> {
+        let (mut next, mut values, mut meanings) = (0, Vec::new(), Vec::new());
+        for variant in variants {
+            if let Some(discriminant) = &variant.discriminant {
+                let Constant::Int(int) = self.evaluate(discriminant, scope)? else {
+                    return Err(scope.error(discriminant, "expected an integer"));
+                };
+                next = int;
+            }
+            values.push(Constant::Int(next).to_value());
+            let doc = variant.attributes.description.as_ref().map(|doc| format!(". {doc}"));
+            meanings.push(format!("{}{}", variant.ident, doc.unwrap_or_default()));
+            next = next.saturating_add(1);
+        }
+        let docs = listing(values.iter().zip(meanings.iter().map(|meaning| Some(&**meaning))));
+        Ok(Shape::one_of(values).noting(&docs))
+    }
+}
+
+pub(super) fn tag_value(name: &str, aliases: &[String], catches_all: bool) -> Shape {
+    let aliases = aliases.iter().map(|alias| (alias.clone(), name.to_owned())).collect();
+    Literals { values: vec![name.into()], aliases, are_variants: false, is_tag: true, catches_all }.into()
+}
+
+/// A line for each value that has a description.
+pub(super) fn listing<'a>(entries: impl Iterator<Item = (&'a Value, Option<&'a str>)>) -> String {
+    let line = |(value, doc): (&Value, Option<&str>)| {
+        let name = value.as_str().map_or_else(|| value.to_string(), String::from);
+        Some(format!("- `{name}`: {}", doc.filter(|doc| !doc.is_empty())?.replace("\n\n", "\n").replace('\n', "\n  ")))
+    };
+    entries.filter_map(line).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,329 @@
+//! The JSON of a type, as plain data. Lowering makes it; verifying and emitting read it, and never see syntax.
+
+use crate::diagnostic::{Diagnostic, Site};
+use crate::source::DefId;
+use serde_json::Value;
+use std::rc::Rc;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Direction {
+    /// What `Deserialize` reads.
+    Input,
+    /// What `Serialize` writes.
+    Output,
+}
+
+/// An index into the table of [`Named`] types.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NamedId(pub usize);
+
+/// A struct or enum with its arguments filled in, seen in one direction.
+pub struct Named {
+    pub name: String,
+    /// The module's path, which tells apart definitions of one name.
+    pub module: String,
+    pub def: Option<DefId>,
+    pub site: Site,
+    pub as_ref: bool,
+    pub body: Shape,
+    pub errors: Vec<Diagnostic>,
+    /// Every type that was met while lowering this one, whether or not `body` still names it.
+    pub depends: Vec<NamedId>,
+    /// For an enum with untagged variants: what serde tries, in order.
+    pub attempts: Vec<Attempt>,
+    /// The fields that lead to a provider which needs `self`, or may.
+    pub value_fields: Vec<ValueField>,
+    /// The providers on this type, and on its fields, that need no value.
+    pub providers: Vec<Rc<Provider>>,
+    pub tools: Vec<ToolVariant>,
+}
+
+#[derive(Clone)]
+pub struct Attempt {
+    pub name: String,
+    pub site: Site,
+    pub shape: Shape,
+    pub is_untagged: bool,
+}
+
+#[derive(Clone)]
+pub enum ValueField {
+    Provided(Rc<Provider>),
+    Nested { member: String, named: NamedId },
+}
+
+#[derive(Clone)]
+pub struct ToolVariant {
+    pub name: String,
+    pub site: Site,
+    pub arguments: Shape,
+    pub is_unit: bool,
+}
+
+/// A function that makes a part of the schema at run time.
+pub struct Provider {
+    pub kind: ProviderKind,
+    pub function: syn::Path,
+    pub owner: DefId,
+    /// Names the part, the same in every crate.
+    pub label: String,
+    pub member: String,
+    pub property: String,
+    pub description: Option<String>,
+    pub site: Site,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ProviderKind {
+    /// `fn() -> Schema`
+    OfType,
+    /// `fn(&Field) -> Schema`
+    OfField,
+    /// `fn(&self) -> Schema`
+    Method,
+    /// `fn(&self, &Field) -> Schema`
+    MethodWithField,
+}
+
+impl Provider {
+    pub fn needs_value(&self) -> bool {
+        matches!(self.kind, ProviderKind::Method | ProviderKind::MethodWithField)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Shape {
+    pub kind: Kind,
+    /// A field's description replaces that of its type.
+    pub description: Option<Rc<str>>,
+    /// Follows whichever description wins.
+    pub addendum: Option<Rc<str>>,
+    /// From attributes. serde knows nothing of them.
+    pub keywords: Vec<(&'static str, Value)>,
+    /// The fields by which code gets from the enclosing struct to this value.
+    pub access: Option<Rc<str>>,
+    /// serde reads this through a buffer.
+    pub buffer: Option<Rc<Buffer>>,
+    /// serde cannot read this from a buffer.
+    pub hazard: Option<Rc<Hazard>>,
+    /// The user's own code may refuse what the schema accepts.
+    pub is_fallible: bool,
+}
+
+#[derive(Clone, Default)]
+pub enum Kind {
+    #[default]
+    Any,
+    Null,
+    Bool,
+    Integer(Integer),
+    Float {
+        is_single: bool,
+    },
+    String(Text),
+    Literals(Rc<Literals>),
+    Array(Rc<Array>),
+    Object(Rc<Object>),
+    Union {
+        branches: Rc<[Shape]>,
+        is_buffered: bool,
+    },
+    Nullable(Rc<Shape>),
+    Named(NamedId),
+    /// Hand-written.
+    Given(Rc<Value>),
+    /// An entry of the `definitions` setting.
+    Definition(Rc<str>),
+    Rendered(Rc<Provider>),
+    /// An error has been reported.
+    Invalid,
+}
+
+#[derive(Clone, Copy)]
+pub struct Integer {
+    pub min: i128,
+    pub max: i128,
+    pub states_min: bool,
+    pub states_max: bool,
+}
+
+/// What a string must look like for its type to parse it.
+#[derive(Clone, Default, PartialEq)]
+pub struct Text {
+    pub format: Option<&'static str>,
+    pub pattern: Option<Rc<str>>,
+    pub is_char: bool,
+}
+
+#[derive(Default)]
+pub struct Literals {
+    pub values: Vec<Value>,
+    pub aliases: Vec<(String, String)>,
+    /// They name the unit variants of an externally tagged enum.
+    pub are_variants: bool,
+    /// The one value is a union's tag.
+    pub is_tag: bool,
+    /// serde reads any other string too, and forgets it.
+    pub catches_all: bool,
+}
+
+pub struct Array {
+    pub prefix: Vec<Shape>,
+    pub rest: Option<Shape>,
+    pub min: usize,
+    pub max: Option<usize>,
+    pub is_set: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Object {
+    pub properties: Vec<Property>,
+    pub rest: Option<Rest>,
+    pub denies_unknown: bool,
+    /// When flattened, it takes its keys away from the fields that follow, and sees no others.
+    pub consumes: bool,
+    /// serde also reads it from an array of its fields.
+    pub reads_arrays: bool,
+}
+
+#[derive(Clone)]
+pub struct Rest {
+    pub keys: Shape,
+    pub values: Shape,
+}
+
+#[derive(Clone)]
+pub struct Property {
+    pub name: String,
+    pub aliases: Vec<String>,
+    pub shape: Shape,
+    pub presence: Presence,
+    pub site: Site,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Presence {
+    Required,
+    /// Required, though serde never looks at it: the tag of a struct.
+    Ignored,
+    /// Absence decodes as null would.
+    Optional,
+    /// Absence decodes to something that null does not.
+    Distinct,
+}
+
+pub struct Buffer {
+    pub site: Site,
+    pub reason: &'static str,
+    pub parses_keys: bool,
+}
+
+pub struct Hazard {
+    pub site: Site,
+    pub what: &'static str,
+    pub is_key: bool,
+}
+
+impl From<Kind> for Shape {
+    fn from(kind: Kind) -> Self {
+        Shape { kind, ..Shape::default() }
+    }
+}
+
+impl From<Object> for Shape {
+    fn from(object: Object) -> Self {
+        Kind::Object(Rc::new(object)).into()
+    }
+}
+
+impl From<Literals> for Shape {
+    fn from(literals: Literals) -> Self {
+        Kind::Literals(Rc::new(literals)).into()
+    }
+}
+
+impl Property {
+    pub fn required(name: impl Into<String>, shape: Shape, site: &Site) -> Self {
+        Property { name: name.into(), aliases: Vec::new(), shape, presence: Presence::Required, site: site.clone() }
+    }
+
+    pub fn is_required(&self) -> bool {
+        matches!(self.presence, Presence::Required | Presence::Ignored)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        [&self.name].into_iter().chain(&self.aliases)
+    }
+}
+
+impl Shape {
+    pub fn string() -> Self {
+        Kind::String(Text::default()).into()
+    }
+
+    pub fn format(format: &'static str) -> Self {
+        Kind::String(Text { format: Some(format), ..Text::default() }).into()
+    }
+
+    /// A string that `pattern` matches from end to end.
+    pub fn pattern(pattern: &str) -> Self {
+        Kind::String(Text { pattern: Some(format!("^{pattern}$").into()), ..Text::default() }).into()
+    }
+
+    pub fn between(min: i128, max: i128) -> Self {
+        Kind::Integer(Integer { min, max, states_min: true, states_max: true }).into()
+    }
+
+    pub fn one_of(values: impl IntoIterator<Item = impl Into<Value>>) -> Self {
+        Literals { values: values.into_iter().map(Into::into).collect(), ..Literals::default() }.into()
+    }
+
+    pub fn list(items: Shape, is_set: bool) -> Self {
+        Kind::Array(Rc::new(Array { prefix: Vec::new(), rest: Some(items), min: 0, max: None, is_set })).into()
+    }
+
+    pub fn tuple(prefix: Vec<Shape>) -> Self {
+        let (min, max) = (prefix.len(), Some(prefix.len()));
+        Kind::Array(Rc::new(Array { prefix, rest: None, min, max, is_set: false })).into()
+    }
+
+    pub fn union(branches: impl Into<Rc<[Shape]>>) -> Self {
+        Kind::Union { branches: branches.into(), is_buffered: false }.into()
+    }
+
+    pub fn nullable(self) -> Self {
+        Kind::Nullable(Rc::new(self)).into()
+    }
+
+    pub fn described(self, description: Option<&str>) -> Self {
+        Shape { description: description.map(Rc::from).or(self.description), ..self }
+    }
+
+    pub fn noting(self, addendum: &str) -> Self {
+        Shape { addendum: Some(addendum.into()).filter(|_| !addendum.is_empty()), ..self }
+    }
+
+    pub fn buffered(self, buffer: &Rc<Buffer>) -> Self {
+        Shape { buffer: Some(Rc::clone(buffer)), ..self }
+    }
+
+    /// Calls `each` on the shapes directly inside this one.
+    pub fn for_each_child<'a>(&'a self, mut each: impl FnMut(&'a Shape)) {
+        match &self.kind {
+            Kind::Array(array) => array.prefix.iter().chain(&array.rest).for_each(each),
+            Kind::Object(object) => {
+                object.properties.iter().for_each(|property| each(&property.shape));
+                object.rest.iter().flat_map(|rest| [&rest.keys, &rest.values]).for_each(each);
+            }
+            Kind::Union { branches, .. } => branches.iter().for_each(each),
+            Kind::Nullable(inner) => each(inner),
+            _ => {}
+        }
+    }
+
+    /// Calls `each` on this shape and all inside it, without entering named types.
+    pub fn for_each<'a>(&'a self, each: &mut impl FnMut(&'a Shape)) {
+        each(self);
+        self.for_each_child(|child| child.for_each(each));
+    }
+}

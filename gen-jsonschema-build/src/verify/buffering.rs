@@ -1,0 +1,47 @@
+//! Under `flatten`, `untagged` and most tags, serde first copies the JSON into a buffer. Some types cannot be read
+//! back out of it, whatever the JSON.
+
+use crate::diagnostic::{Cause, Diagnostic};
+use crate::shape::{Hazard, Kind, Named, NamedId, Shape};
+use std::collections::HashSet;
+
+/// The types that hold no hazard, with and without keys counting.
+#[derive(Default)]
+pub struct Memo(HashSet<(NamedId, bool)>);
+
+pub fn check(table: &[Named], id: NamedId, memo: &mut Memo) -> Vec<Diagnostic> {
+    let mut errors = Vec::new();
+    table[id.0].body.for_each(&mut |shape| {
+        let Some(buffer) = &shape.buffer else { return };
+        if let Some(hazard) = find(table, shape, buffer.parses_keys, memo) {
+            let fix = if hazard.is_key {
+                "use `String` keys, or a list of pairs"
+            } else {
+                "use a 64-bit integer, a string, or `serde_json::Value`"
+            };
+            let error =
+                Diagnostic::at(&hazard.site, format!("serde cannot read {} under {}", hazard.what, buffer.reason));
+            errors.push(
+                error.related(&buffer.site, "serde buffers the JSON here").help(fix).because(Cause::SerdeMisreads),
+            );
+        }
+    });
+    errors
+}
+
+fn find<'a>(table: &'a [Named], start: &'a Shape, parses_keys: bool, memo: &mut Memo) -> Option<&'a Hazard> {
+    let (mut pending, mut seen) = (vec![start], HashSet::new());
+    while let Some(shape) = pending.pop() {
+        if let Some(hazard) = shape.hazard.as_deref().filter(|hazard| !(hazard.is_key && parses_keys)) {
+            return Some(hazard);
+        }
+        match shape.kind {
+            Kind::Named(id) if !memo.0.contains(&(id, parses_keys)) && seen.insert((id, parses_keys)) => {
+                pending.push(&table[id.0].body)
+            }
+            _ => shape.for_each_child(|child| pending.push(child)),
+        }
+    }
+    memo.0.extend(seen);
+    None
+}
