@@ -2,7 +2,6 @@
 
 use crate::error::{ErrorKind, Violation};
 use crate::json::Json;
-use crate::reply::Restored;
 use crate::{Api, Dialect, DialectError, Error, Schema, Tool, input, pointer, wording};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -69,12 +68,11 @@ impl Variants {
         let schema = variant.arguments.in_dialect(dialect)?;
         // Providers send these for a call with no arguments.
         let arguments = if matches!(arguments.trim(), "" | "null") { "{}" } else { arguments };
-        let (text, moves) =
-            schema.restore(arguments, |Restored { json, moves }| Ok((self.tagged(variant, json), moves)))?;
+        let text = schema.restore(arguments, |json| self.tagged(variant, json))?;
         variant.arguments.checker()?.decode_settled(&text).map_err(|error| {
             let key = self.content.or(self.tag.is_none().then_some(name));
             let prefix = key.map(|key| format!("/{}", pointer::escape(key))).unwrap_or_default();
-            moves.retrace(error.map_paths(|path| path.strip_prefix(&prefix).unwrap_or(path).to_owned()))
+            schema.retrace(arguments, error.map_paths(|path| path.strip_prefix(&prefix).unwrap_or(path).to_owned()))
         })
     }
 

@@ -1,1 +1,150 @@
+//! The pipeline, from whole packages held in a string.
 
+mod attributes;
+mod configuration;
+mod docs;
+mod limits;
+mod names;
+mod serde_faults;
+
+use crate::diagnostic::render;
+use crate::files::{FileSystem, Files, normalize};
+use crate::pipeline::{self, Committed, on_large_stack};
+use crate::source::Build;
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+const MANIFEST: &str = r#"
+[package]
+name = "app"
+edition = "2024"
+
+[dependencies]
+gen-jsonschema-runtime = "0.1"
+serde = "1"
+serde_json = "1"
+serde_with = "3"
+schemars = "1"
+chrono = "0.4"
+time = "0.3"
+uuid = "1"
+"#;
+
+/// Files separated by `//- path` lines. What comes before the first is `src/lib.rs`, and `//- +` extends the manifest.
+///
+/// `@root` stands for the derives of a marked type, and `@de` for that of an unmarked one.
+struct Fixture(BTreeMap<PathBuf, String>);
+
+impl Fixture {
+    fn new(text: &str) -> Self {
+        let text = text.replace("@root", "#[derive(serde::Deserialize, gen_jsonschema_runtime::JsonSchema)]");
+        let text = text.replace("@de", "#[derive(serde::Deserialize)]");
+        let mut pieces = text.split("//- ");
+        let mut files = BTreeMap::from([("/app/Cargo.toml".into(), MANIFEST.to_owned())]);
+        files.insert("/app/src/lib.rs".into(), pieces.next().unwrap().to_owned());
+        for (path, content) in pieces.map(|piece| piece.split_once('\n').unwrap()) {
+            match path.trim() {
+                "+" => *files.get_mut(Path::new("/app/Cargo.toml")).unwrap() += content,
+                path => drop(files.insert(normalize(&Path::new("/app").join(path)), content.to_owned())),
+            }
+        }
+        Fixture(files)
+    }
+}
+
+impl FileSystem for Fixture {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0.get(&normalize(path)).map(|text| text.clone().into_bytes()).ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    fn list(&self, folder: &Path) -> Vec<String> {
+        let inside = self.0.keys().filter_map(|path| path.strip_prefix(folder).ok()?.iter().next()?.to_str());
+        inside.map(String::from).collect()
+    }
+}
+
+struct Outcome {
+    rust: String,
+    /// `None` if they are left as they are.
+    files: Option<BTreeMap<String, String>>,
+}
+
+fn run_with(fixture: &str, features: &[&str]) -> Result<Outcome, String> {
+    on_large_stack(|| {
+        let files = Files::new(Fixture::new(fixture), Path::new("/app"));
+        let build = Build::committed(features.iter().map(ToString::to_string).collect());
+        let generated = pipeline::generate(&files, build, false).map_err(|errors| render(&errors, false))?;
+        let files = if let Committed::Folder(folder) = generated.committed { Some(folder.files) } else { None };
+        Ok(Outcome { rust: generated.rust, files })
+    })
+}
+
+#[track_caller]
+fn files(fixture: &str) -> BTreeMap<String, String> {
+    run_with(fixture, &[]).unwrap_or_else(|errors| panic!("{errors}")).files.expect("the source parses")
+}
+
+/// The committed schema of the type `Root`.
+#[track_caller]
+fn schema(fixture: &str) -> Value {
+    gen_jsonschema_runtime::__private::parse_value(files(fixture)["Root.json"].as_bytes()).unwrap()
+}
+
+/// `Root` in the manner of TypeScript, which is shorter to compare than its JSON.
+#[track_caller]
+fn outline(fixture: &str) -> String {
+    fn of(schema: &Value) -> String {
+        let join = |list: &Value, each: fn(&Value) -> String, with| {
+            list.as_array().unwrap().iter().map(each).collect::<Vec<_>>().join(with)
+        };
+        if let Some(properties) = schema["properties"].as_object() {
+            let mark = |name: &str| {
+                if schema["required"].as_array().is_some_and(|all| all.contains(&name.into())) { "" } else { "?" }
+            };
+            let fields: Vec<_> =
+                properties.iter().map(|(name, field)| format!("{name}{}: {}", mark(name), of(field))).collect();
+            return format!("{{{}}}", fields.join(", "));
+        }
+        let keyword = ["$ref", "const", "enum", "anyOf", "prefixItems", "items", "format", "type"]
+            .into_iter()
+            .find(|key| schema.get(key).is_some());
+        match keyword.map(|keyword| (keyword, &schema[keyword])) {
+            Some(("const", value)) => value.to_string(),
+            Some(("enum", values)) => join(values, Value::to_string, "|"),
+            Some(("anyOf", branches)) => join(branches, of, " | "),
+            Some(("prefixItems", items)) => format!("({})", join(items, of, ", ")),
+            Some(("items", item)) => {
+                format!("[{}{}]", of(item), schema.get("maxItems").map(|max| format!("; {max}")).unwrap_or_default())
+            }
+            Some((_, Value::String(word))) => word.replace("#/$defs/", "&"),
+            Some((_, types)) => join(types, |name| name.as_str().unwrap().to_owned(), "|"),
+            None => "any".to_owned(),
+        }
+    }
+    of(&schema(fixture))
+}
+
+#[track_caller]
+fn errors(fixture: &str) -> String {
+    run_with(fixture, &[]).err().expect("it should fail")
+}
+
+#[track_caller]
+fn fails(fixture: &str, words: &[&str]) {
+    let errors = errors(fixture);
+    words.iter().for_each(|words| assert!(errors.contains(words), "`{words}` is not in:\n{errors}"));
+}
+
+/// Fails with a line for the `types` setting, and gives the outline once that line is pasted.
+#[track_caller]
+fn outline_once_fixed(fixture: &str) -> String {
+    let errors = errors(fixture);
+    let line = errors
+        .lines()
+        .map(str::trim)
+        .find(|line| line.starts_with('"'))
+        .unwrap_or_else(|| panic!("no line in:\n{errors}"));
+    outline(&format!("{fixture}\n//- +\n[package.metadata.jsonschema.types]\n{line}\n"))
+}

@@ -13,26 +13,29 @@ pub fn check(table: &[Named], id: NamedId) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     for (at, later) in attempts.iter().enumerate().filter(|(_, attempt)| attempt.is_untagged) {
         for earlier in &attempts[..at] {
+            let Some(overlap) = comparer.swallows(&earlier.shape, &later.shape) else { continue };
             let (first, second) = (&earlier.name, &later.name);
-            let (message, fix) = match comparer.compare(&earlier.shape, &later.shape) {
-                Overlap { loses: true, .. } => (
+            let mut error = match overlap.loses {
+                true => Diagnostic::at(
+                    &later.site,
                     format!("serde can read the untagged variant `{second}` as `{first}`, and drop part of it"),
-                    format!(
-                        "put `{second}` before `{first}`, add `#[serde(deny_unknown_fields)]` to what `{first}` holds, or tag the enum"
-                    ),
                 ),
-                Overlap { all: true, .. } => (
+                false => Diagnostic::at(
+                    &later.site,
                     format!("serde always reads the untagged variant `{second}` as `{first}`"),
-                    format!("put `{second}` before `{first}`, give it `#[serde(skip_deserializing)]`, or tag the enum"),
                 ),
-                _ => continue,
             };
-            errors.push(
-                Diagnostic::at(&later.site, message)
-                    .related(&earlier.site, "tried first")
-                    .help(fix)
-                    .because(Cause::SerdeMisreads),
-            );
+            let reversed = comparer.compare(&later.shape, &earlier.shape);
+            if earlier.is_untagged && !reversed.loses && !reversed.all {
+                error = error.help(format!("put `{second}` before `{first}`"));
+            }
+            if overlap.loses {
+                error = error.help(format!("add `#[serde(deny_unknown_fields)]` to the structs of `{first}`, so that they refuse keys they do not know"));
+            }
+            error = error.help(format!(
+                "tag the enum, or give `{second}` `#[serde(skip_deserializing)]` if it is only ever written"
+            ));
+            errors.push(error.related(&earlier.site, "tried first").because(Cause::SerdeMisreads));
             break;
         }
     }
@@ -85,6 +88,12 @@ struct Comparer<'a> {
 }
 
 impl<'a> Comparer<'a> {
+    /// A variant that reads any JSON and loses none is a `Value`, which keeps what it is given, and so does no harm.
+    fn swallows(&mut self, earlier: &'a Shape, later: &'a Shape) -> Option<Overlap> {
+        Some(self.compare(earlier, later))
+            .filter(|overlap| overlap.loses || overlap.all && !self.compare(earlier, self.any).all)
+    }
+
     fn compare(&mut self, reader: &'a Shape, written: &'a Shape) -> Overlap {
         let key = (std::ptr::from_ref(reader), std::ptr::from_ref(written));
         if let Some(overlap) = self.memo.get(&key) {

@@ -60,9 +60,9 @@ impl Checker {
             };
             likeness += 2 + isize::from(property.required);
             let node = &self.nodes[property.node];
-            let fits =
-                member.scalar().map_or(node.types.has(member.types()), |scalar| self.accepts_scalar(node, scalar));
-            fitting += usize::from(fits);
+            let has_type = node.types.has(member.types());
+            let fits = member.scalar().map_or(has_type, |scalar| self.accepts_scalar(node, scalar));
+            fitting += usize::from(has_type) + usize::from(fits);
             if !fits && node.literals.as_ref().is_some_and(|literals| literals.values.len() == 1) {
                 likeness -= 4;
             }

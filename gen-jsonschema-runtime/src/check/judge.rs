@@ -145,6 +145,13 @@ impl<'c> Judge<'c> {
         let checker = self.checker;
         let node = &checker.nodes[id];
         if let Some(branches) = &node.branches {
+            // Where a branch takes it as it is, `7.0` goes where serde would put it.
+            let takes_fractions = |branch: &&Id| checker.nodes[**branch].types.has(Types::FRACTION);
+            if matches!(json, Json::Number(_))
+                && branches.iter().filter(takes_fractions).any(|branch| self.check(json, *branch, None))
+            {
+                return Ok(());
+            }
             let branch = if let [only] = branches[..] { Some(only) } else { self.accepting_branch(json, id) };
             return branch.map_or(Ok(()), |branch| self.settle(json, branch, path));
         }

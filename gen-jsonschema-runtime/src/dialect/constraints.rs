@@ -3,7 +3,7 @@
 use super::providers::Provider;
 use super::{Outcome, try_walk};
 use crate::notes;
-use crate::shape::{describe, has_type};
+use crate::shape::{describe, has_type, is_annotation};
 use crate::walk::Node;
 use serde_json::{Value, json};
 
@@ -51,8 +51,9 @@ pub(super) fn spend_max_items_budget(schema: &mut Value, _: &Provider) -> Outcom
 
 fn move_to_description(schema: &mut Value, mut is_refused: impl FnMut(&str, &Value) -> bool) -> Outcome {
     try_walk(schema, |node| {
-        let refused: Vec<String> =
+        let mut refused: Vec<String> =
             node.iter().filter(|(key, value)| is_refused(key, value)).map(|(key, _)| key.clone()).collect();
+        refused.sort_by_key(|keyword| is_annotation(keyword));
         let sentences: Vec<String> = refused.iter().filter_map(|keyword| sentence(node, keyword)).collect();
         node.retain(|keyword, _| !refused.contains(keyword));
         sentences.iter().for_each(|sentence| describe(node, sentence));

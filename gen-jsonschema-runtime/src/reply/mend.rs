@@ -8,34 +8,27 @@ use crate::dialect::BOX_KEY;
 use crate::error::{Error, ErrorKind, Violation};
 use crate::json::{Json, Member};
 use crate::pointer::Path;
-use crate::{input, notes};
+use crate::{input, notes, wording};
 use serde_json::Value;
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// How many strings within strings are read as JSON. Each may be tried once for each branch of a union.
 const MAX_UNQUOTING: usize = 3;
 
-/// For each value that was moved: its pointer after mending, and its pointer in the reply.
-#[derive(Default)]
-pub(crate) struct Moves(Vec<(String, String)>);
-
-impl Moves {
-    /// Gives each violation its path in the JSON that the model wrote.
-    pub fn retrace(&self, error: Error) -> Error {
-        let moves: HashMap<&str, &str> = self.0.iter().map(|(to, from)| (&**to, &**from)).collect();
-        error.map_paths(|path| {
-            let mut ends = [path.len()].into_iter().chain(path.rmatch_indices('/').map(|(at, _)| at));
-            let moved = ends.find_map(|end| Some(format!("{}{}", moves.get(&path[..end])?, &path[end..])));
-            moved.unwrap_or_else(|| path.to_owned())
-        })
-    }
+pub(super) fn mend<'a>(wire: &Checker, reply: &'a Json<'a>) -> Result<Json<'a>, Error> {
+    let (json, log) = Mender::run(wire, reply, false);
+    if log.refusals.is_empty() { Ok(json) } else { Err(Error::new(log.refusals)) }
 }
 
-pub(super) fn mend<'a>(wire: &Checker, reply: &'a Json<'a>) -> Result<(Json<'a>, Moves), Error> {
-    let mut mender = Mender { wire, choices: HashMap::new(), unquoted: 0, log: Log::default() };
-    let json = mender.value(reply, wire.root, At { from: &Path::Root, to: &Path::Root, depth: 0 });
-    if mender.log.refusals.is_empty() { Ok((json, mender.log.moves)) } else { Err(Error::new(mender.log.refusals)) }
+/// Gives each violation in the mended `reply` its path in the JSON that the model wrote.
+pub(super) fn retrace(wire: &Checker, reply: &Json, error: Error) -> Error {
+    let moves: HashMap<String, String> = Mender::run(wire, reply, true).1.moves.into_iter().collect();
+    error.map_paths(|path| {
+        let mut ends = [path.len()].into_iter().chain(path.rmatch_indices('/').map(|(at, _)| at));
+        let moved = ends.find_map(|end| Some(format!("{}{}", moves.get(&path[..end])?, &path[end..])));
+        moved.unwrap_or_else(|| path.to_owned())
+    })
 }
 
 /// A value's place in the reply, and in the result.
@@ -56,7 +49,8 @@ impl<'p> At<'p> {
 struct Log {
     /// Places that the sent schema refuses, then places that needed a second reading. Fewer is a better fit.
     cost: (usize, usize),
-    moves: Moves,
+    /// For each value that was moved: its pointer after mending, and its pointer in the reply.
+    moves: Vec<(String, String)>,
     /// Mistakes in an encoding, which the original schema would not notice.
     refusals: Vec<Violation>,
 }
@@ -66,10 +60,16 @@ struct Mender<'c> {
     /// The branch chosen for a value, by its address and the union. It keeps nested unions from exponential time.
     choices: HashMap<(usize, Id), Option<Id>>,
     unquoted: usize,
+    logs_moves: bool,
     log: Log,
 }
 
 impl<'c> Mender<'c> {
+    fn run<'a>(wire: &'c Checker, reply: &'a Json<'a>, logs_moves: bool) -> (Json<'a>, Log) {
+        let mut mender = Mender { wire, choices: HashMap::new(), unquoted: 0, logs_moves, log: Log::default() };
+        (mender.value(reply, wire.root, At { from: &Path::Root, to: &Path::Root, depth: 0 }), mender.log)
+    }
+
     fn value<'a>(&mut self, json: &'a Json<'a>, id: Id, at: At) -> Json<'a> {
         let wire = self.wire;
         let node = &wire.nodes[id];
@@ -139,7 +139,9 @@ impl<'c> Mender<'c> {
     }
 
     fn moved<'a>(&mut self, json: &'a Json<'a>, id: Id, at: At) -> Json<'a> {
-        self.log.moves.0.push((at.to.to_string(), at.from.to_string()));
+        if self.logs_moves {
+            self.log.moves.push((at.to.to_string(), at.from.to_string()));
+        }
         self.value(json, id, at)
     }
 
@@ -191,9 +193,16 @@ impl<'c> Mender<'c> {
 
     fn unbox<'a>(&mut self, json: &'a Json<'a>, object: &Object, at: At) -> Json<'a> {
         let inner = object.property(BOX_KEY).map_or(crate::check::ANY, |property| property.node);
-        match json {
-            Json::Object(members) if members.len() == 1 && members[0].0 == BOX_KEY => {
-                self.moved(&members[0].1, inner, at.down(&Path::Key(at.from, BOX_KEY), at.to))
+        let wire = self.wire;
+        let mut objects = wire.alternatives(inner).filter_map(|branch| Some(&wire.objects[wire.nodes[branch].object?]));
+        let is_own_key = objects.any(|object| object.rest.is_some() || object.property(BOX_KEY).is_some());
+        match (json, json.get(BOX_KEY)) {
+            (Json::Object(members), Some(value)) if members.len() == 1 || !is_own_key => {
+                for (key, _) in members.iter().filter(|(_, member)| !std::ptr::eq(member, value)) {
+                    let kind = if key == BOX_KEY { ErrorKind::DuplicateKey } else { ErrorKind::UnknownProperty };
+                    self.refuse(&Path::Key(at.from, key), kind, r#""value" alone"#, wording::quoted(key));
+                }
+                self.moved(value, inner, at.down(&Path::Key(at.from, BOX_KEY), at.to))
             }
             _ if at.depth > input::MAX_DEPTH => self.misfit(json),
             _ => {
@@ -216,24 +225,27 @@ impl<'c> Mender<'c> {
     }
 
     fn entries<'a>(&mut self, entries: &'a [Json<'a>], entry_node: Id, at: At) -> Vec<Member<'a>> {
-        let mut members = Vec::with_capacity(entries.len());
+        let (mut members, mut keys) = (Vec::with_capacity(entries.len()), HashSet::with_capacity(entries.len()));
         for (index, entry) in entries.iter().enumerate() {
             let place = Path::Index(at.from, index);
-            let size = if let Json::Object(members) = entry { members.len() } else { 0 };
+            let wire = self.wire;
+            let kind = self.choose(entry, entry_node, at.down(&place, at.to)).unwrap_or(entry_node);
             let (Some(key @ (Json::String(_) | Json::Number(_))), Some(value), 2) =
-                (entry.get("key"), entry.get(BOX_KEY), size)
+                (entry.get("key"), entry.get(BOX_KEY), size_of(entry, &wire.nodes[kind]))
             else {
                 let expected = r#"an object with exactly a string "key" and a "value""#;
                 self.refuse(&place, ErrorKind::Type, expected, entry.shown());
                 continue;
             };
-            let kind = self.choose(entry, entry_node, at.down(&place, at.to)).unwrap_or(entry_node);
-            let wire = self.wire;
             let part = |name| wire.property_node(kind, name).unwrap_or(crate::check::ANY);
             let key = match self.value(key, part("key"), at) {
                 Json::String(key) => key,
                 number => number.to_text().into(),
             };
+            if !keys.insert(key.clone()) {
+                let found = format!("a duplicate of {}", wording::quoted(&key));
+                self.refuse(&Path::Key(&place, "key"), ErrorKind::DuplicateKey, "each key once", found);
+            }
             let value = self.moved(value, part(BOX_KEY), at.down(&Path::Key(&place, BOX_KEY), &Path::Key(at.to, &key)));
             members.push((key, value));
         }
@@ -241,15 +253,14 @@ impl<'c> Mender<'c> {
     }
 
     fn numbered<'a>(&mut self, json: &'a Json<'a>, node: &Node, object: &Object, at: At) -> Json<'a> {
-        let is_complete = object.properties.iter().all(|property| json.get(&property.name).is_some());
-        if !is_complete || !matches!(json, Json::Object(members) if members.len() == object.properties.len()) {
-            let names =
-                crate::wording::listed(object.properties.iter().map(|property| crate::wording::quoted(&property.name)));
+        let wanted = || object.properties.iter().filter(|property| !is_noted(node, notes::ADDED, &property.name));
+        if size_of(json, node) != wanted().count() || wanted().any(|property| json.get(&property.name).is_none()) {
+            let names = wording::listed(object.properties.iter().map(|property| wording::quoted(&property.name)));
             self.refuse(at.from, ErrorKind::Type, &format!("exactly the properties {names}"), "others".to_owned());
             return Json::Null;
         }
         let mut items = Vec::new();
-        for property in &object.properties {
+        for property in wanted() {
             let from = Path::Key(at.from, &property.name);
             match (json.get(&property.name), self.wire.nodes[property.node].array) {
                 (Some(Json::Array(rest)), Some(array)) if is_noted(node, notes::SPREAD, &property.name) => {
@@ -338,6 +349,12 @@ impl<'c> Mender<'c> {
         self.log.cost.1 += 1;
         Some(position)
     }
+}
+
+/// How many members an object has, besides those that only satisfy the provider.
+fn size_of(json: &Json, node: &Node) -> usize {
+    let Json::Object(members) = json else { return 0 };
+    members.iter().filter(|(key, _)| !is_noted(node, notes::ADDED, key)).count()
 }
 
 fn is_noted(node: &Node, note: &str, key: &str) -> bool {

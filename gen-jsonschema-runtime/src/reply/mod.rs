@@ -10,7 +10,6 @@ use crate::error::Error;
 use crate::json::Json;
 use crate::stream::{self, Mode};
 use crate::{input, notes, schema};
-use mend::Moves;
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
@@ -39,12 +38,6 @@ enum Shortcut {
     Unboxed,
     /// No: some value means another than it seems to.
     None,
-}
-
-/// A reply in the original schema's terms: valid, and ready for serde.
-pub(crate) struct Restored<'a> {
-    pub json: Json<'a>,
-    pub moves: Moves,
 }
 
 impl DialectSchema {
@@ -81,7 +74,7 @@ impl DialectSchema {
     ///
     /// With every violation, at its path in the JSON that the model wrote. Truncated JSON is never repaired.
     pub fn read_reply(&self, reply: impl AsRef<[u8]>) -> Result<Value, Error> {
-        self.restore(input::text(reply.as_ref())?, |restored| Ok(restored.json.to_value()))
+        self.restore(input::text(reply.as_ref())?, |json| json.to_value())
     }
 
     /// [`read_reply`](Self::read_reply) for a reply that is already parsed.
@@ -99,20 +92,27 @@ impl DialectSchema {
         if let Some(Ok(value)) = self.0.shortcut.cut(text).map(|text| stream::read(original, text, Mode::Reply)) {
             return Ok(value);
         }
-        let (text, moves) = self.restore_text(text)?;
-        original.decode_settled(&text).map_err(|error| moves.retrace(error))
+        original.decode_settled(&self.restore_text(text)?).map_err(|error| self.retrace(text, error))
     }
 
-    fn restore_text(&self, text: &str) -> Result<(String, Moves), Error> {
-        self.restore(text, |restored| Ok((restored.json.to_text(), restored.moves)))
+    fn restore_text(&self, text: &str) -> Result<String, Error> {
+        self.restore(text, |json| json.to_text())
     }
 
-    pub(crate) fn restore<T>(&self, text: &str, then: impl FnOnce(Restored) -> Result<T, Error>) -> Result<T, Error> {
+    /// Hands on the reply in the original schema's terms: valid, and ready for serde.
+    pub(crate) fn restore<T>(&self, text: &str, then: impl FnOnce(Json) -> T) -> Result<T, Error> {
         let text = fence::remove(text);
         let reply = Json::parse(&text)?;
-        let (json, moves) = mend::mend(&self.0.wire, &reply)?;
-        let json = self.0.original.settle(json).map_err(|error| moves.retrace(error))?;
-        then(Restored { json, moves })
+        let settled = self.0.original.settle(mend::mend(&self.0.wire, &reply)?);
+        settled.map(then).map_err(|error| mend::retrace(&self.0.wire, &reply, error))
+    }
+
+    /// Gives an error in what [`Self::restore`] made of `text` its paths in `text`.
+    pub(crate) fn retrace(&self, text: &str, error: Error) -> Error {
+        match Json::parse(&fence::remove(text)) {
+            Ok(reply) => mend::retrace(&self.0.wire, &reply, error),
+            Err(_) => error,
+        }
     }
 }
 

@@ -147,7 +147,7 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Guard<'_, '_, V> {
 
     #[inline]
     fn visit_f64<E: de::Error>(self, float: f64) -> Result<V::Value, E> {
-        let is_plain = self.node.free.has(Types::FRACTION) && self.node.branches.is_none() && float.abs() < INEXACT;
+        let is_plain = self.node.free.has(Types::FRACTION) && float.abs() < INEXACT;
         if !is_plain {
             self.run.float(self.node, float)?;
         }

@@ -1,0 +1,117 @@
+//! Every zoo type, in every dialect.
+
+mod encode;
+mod rules;
+
+use gen_jsonschema_runtime::{Dialect, DialectSchema, ErrorKind, Schema};
+use zoo::instances::Generator;
+use zoo::{Case, cases, judge};
+
+fn adapted() -> Vec<(Case, DialectSchema)> {
+    let adapt = |dialect| {
+        cases().into_iter().filter_map(move |case| case.schema.for_dialect(dialect).ok().map(|sent| (case, sent)))
+    };
+    Dialect::ALL.iter().copied().flat_map(adapt).collect()
+}
+
+#[test]
+fn only_recursion_is_refused() {
+    let mut refused = Vec::new();
+    for case in cases() {
+        for error in Dialect::ALL.iter().filter_map(|dialect| case.schema.for_dialect(*dialect).err()) {
+            assert!(error.rule().contains("recursion"), "{error}");
+            assert!(
+                case.schema.to_value().pointer(error.path()).is_some_and(|node| node["$ref"].is_string()),
+                "{error}"
+            );
+            refused.push(format!("{} {}", case.name, error.dialect()));
+        }
+    }
+    let expected = "Tree anthropic, Tree gemini, Expr anthropic, Expr gemini, Expr gemini-json, \
+        Even anthropic, Even gemini, Chain anthropic, Chain gemini";
+    assert_eq!(refused.join(", "), expected);
+}
+
+#[test]
+fn no_rule_is_broken() {
+    for (case, sent) in adapted() {
+        assert_eq!(rules::broken(sent.dialect(), &sent.to_value()), [""; 0], "{} as {sent:?}", case.name);
+    }
+}
+
+#[test]
+fn the_rule_check_can_fail() {
+    for &dialect in Dialect::ALL {
+        assert!(cases().iter().filter(|case| !rules::broken(dialect, &case.schema.to_value()).is_empty()).count() > 10);
+    }
+}
+
+#[test]
+fn adapting_twice_changes_nothing() {
+    for (case, sent) in adapted() {
+        let again = Schema::parse(sent.as_str()).unwrap().for_dialect(sent.dialect()).unwrap();
+        assert_eq!(again.as_str(), sent.as_str(), "{} in {}", case.name, sent.dialect());
+    }
+}
+
+#[test]
+fn each_value_can_be_sent_and_comes_back_the_same() {
+    for (case, sent) in adapted() {
+        let (schema, wire) = (case.schema.to_value(), encode::as_json_schema(&sent));
+        let accepts = judge(&wire);
+        for seed in 0..40 {
+            let instance = Generator::new(&schema, seed).instance();
+            if case.schema.validate_value(&instance).is_err() {
+                continue;
+            }
+            let context = format!("{} in {}: {instance}", case.name, sent.dialect());
+            let reply =
+                encode::encode(&instance, &schema, &wire).unwrap_or_else(|| panic!("{context} has no form in {sent}"));
+            assert!(accepts(&reply), "{context} as {reply}");
+            assert_eq!(
+                (case.reply_equals)(sent.dialect(), &reply.to_string(), &instance.to_string()),
+                Ok(()),
+                "{context} as {reply}"
+            );
+            let fenced = format!("```json\n{reply:#}\n```");
+            assert_eq!(
+                (case.reply_equals)(sent.dialect(), &fenced, &instance.to_string()),
+                Ok(()),
+                "{context} as {fenced}"
+            );
+        }
+    }
+}
+
+#[test]
+fn what_a_provider_may_send_fails_only_on_described_constraints() {
+    use ErrorKind::{Decode, DuplicateItem, DuplicateKey, Format, Length, Pattern, Range};
+    let (mut read, mut refused) = (0, 0);
+    for (case, sent) in adapted() {
+        let wire = encode::as_json_schema(&sent);
+        for seed in 0..25 {
+            let reply = Generator::new(&wire, seed).instance();
+            let Err(error) = (case.from_reply)(sent.dialect(), &reply.to_string()) else {
+                read += 1;
+                continue;
+            };
+            refused += 1;
+            for violation in error.violations() {
+                let is_constraint = matches!(
+                    violation.kind(),
+                    Range | Length | Pattern | Format | DuplicateItem | DuplicateKey | Decode
+                );
+                let is_described = violation.expected().contains("JSON")
+                    || ["Always null", "propertyNames"].iter().any(|words| sent.as_str().contains(words));
+                assert!(is_constraint || is_described, "{} in {}: {violation} in {reply}", case.name, sent.dialect());
+                assert!(
+                    reply.pointer(violation.path()).is_some(),
+                    "{} in {}: {violation} is not in {reply}",
+                    case.name,
+                    sent.dialect()
+                );
+            }
+        }
+    }
+    assert!(read > 2 * refused, "{read} read, {refused} refused");
+}

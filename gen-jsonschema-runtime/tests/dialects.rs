@@ -1,0 +1,191 @@
+//! Dialects on hand-written schemas, lenient replies, and request fragments.
+
+use gen_jsonschema_runtime::Dialect::{Anthropic, Gemini, GeminiJson, Mcp, OpenAi};
+use gen_jsonschema_runtime::{Api, Dialect, ErrorKind, Schema, Tool};
+use serde_json::{Value, json};
+
+fn patch() -> Schema {
+    Schema::object()
+        .optional("top", Schema::integer())
+        .optional("hunks", Schema::array(Schema::integer()))
+        .optional("level", Schema::enumeration(["low", "high"]))
+        .optional("force", Schema::boolean().nullable())
+        .optional("body", Schema::string())
+}
+
+fn read(schema: &Schema, dialect: Dialect, reply: &str) -> Result<Value, ErrorKind> {
+    let sent = schema.for_dialect(dialect).unwrap();
+    assert_eq!(sent.read_reply(reply), sent.decode_reply(reply));
+    sent.read_reply(reply).map_err(|error| error.kind())
+}
+
+#[test]
+fn a_reply_with_one_meaning_is_read() {
+    let reply = r#"{"top": "7", "hunks": "[1, \"2\"]", "level": "LOW", "force": "True", "body": "7"}"#;
+    let meant = json!({ "top": 7, "hunks": [1, 2], "level": "low", "force": true, "body": "7" });
+    assert!(patch().validate_json(reply).is_err());
+    for &dialect in Dialect::ALL {
+        for text in [
+            reply.to_owned(),
+            format!("```json\r\n{reply}\r\n```\r\n"),
+            format!("Here it is:\n```\n{reply}\n```\nDone."),
+            json!(reply).to_string(),
+        ] {
+            assert_eq!(read(&patch(), dialect, &text), Ok(meant.clone()), "{dialect}: {text}");
+        }
+        assert_eq!(read(&patch(), dialect, r#"{"top": null, "force": null}"#), Ok(json!({ "force": null })));
+        assert_eq!(read(&patch(), dialect, "```json\n{\"body\": \"a ``` b\"}\n```"), Ok(json!({ "body": "a ``` b" })));
+    }
+}
+
+#[test]
+fn a_reply_with_no_meaning_or_two_is_refused() {
+    let cases = [
+        (r#"{"body": "ab"#, ErrorKind::Truncated),
+        ("```json\n{\"body\": \"ab", ErrorKind::Truncated),
+        ("```json\n{\"body\": \"ab\n", ErrorKind::Truncated),
+        (r#"{"hunks": "[1, 2"}"#, ErrorKind::Type),
+        (r#"{"top": "7.5"}"#, ErrorKind::Type),
+        (r#"{"top": ""}"#, ErrorKind::Type),
+        (r#"{"body": 7}"#, ErrorKind::Type),
+        (r#"{"top": null, "top": 1}"#, ErrorKind::DuplicateKey),
+        ("```json\n{\"top\": 1}\n```\nor\n```json\n{\"top\": 2}\n```", ErrorKind::Syntax),
+    ];
+    for (reply, kind) in cases {
+        assert_eq!(read(&patch(), OpenAi, reply), Err(kind), "{reply}");
+    }
+    let cased = Schema::object().required("unit", Schema::enumeration(["mb", "Mb"]));
+    assert_eq!(read(&cased, Anthropic, r#"{"unit": "Mb"}"#), Ok(json!({ "unit": "Mb" })));
+    assert_eq!(read(&cased, Anthropic, r#"{"unit": "MB"}"#), Err(ErrorKind::Enum));
+    let either = Schema::object().required("id", Schema::any_of([Schema::integer(), Schema::string()]));
+    assert_eq!(read(&either, OpenAi, r#"{"id": "7"}"#), Ok(json!({ "id": "7" })));
+}
+
+#[test]
+fn encodings_are_undone_and_their_mistakes_placed() {
+    let schema = Schema::object()
+        .required("scores", Schema::map(Schema::integer().keyword("maximum", 5)))
+        .required("extra", Schema::any());
+    let sent = schema.for_dialect(Anthropic).unwrap();
+    let reply = |scores: Value, extra: &str| {
+        sent.read_reply_value(json!({ "scores": scores, "extra": extra })).map_err(|error| error.to_string())
+    };
+    let entry = |key: &str, value: u8| json!({ "key": key, "value": value });
+    assert_eq!(reply(json!([entry("a", 1)]), "[true]"), Ok(json!({ "scores": { "a": 1 }, "extra": [true] })));
+    assert_eq!(
+        reply(json!([entry("a", 1), entry("b", 6)]), "1"),
+        Err("/scores/1/value: expected at most 5, found 6".into())
+    );
+    assert!(
+        reply(json!([entry("a", 1), entry("a", 2)]), "1")
+            .unwrap_err()
+            .starts_with("/scores/1/key: expected each key once")
+    );
+    assert!(reply(json!([]), "{\"cut").unwrap_err().starts_with("/extra: expected a string that holds complete JSON"));
+    assert_eq!(read(&Schema::integer(), OpenAi, r#"{"value": 1, "why": "x"}"#), Err(ErrorKind::UnknownProperty));
+}
+
+#[cfg(feature = "boon")]
+#[test]
+fn older_drafts_and_combinators_are_adapted() {
+    let schema = json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "allOf": [{ "$ref": "#/definitions/base" }, { "properties": { "at": { "items": [{ "type": "number" }], "additionalItems": false } } }],
+        "definitions": { "base": { "properties": { "id": { "oneOf": [{ "const": 1 }, { "type": "string", "pattern": "^(?:a)\\b" }] } }, "required": ["id"] } },
+    });
+    let schema = Schema::parse(schema.to_string()).unwrap();
+    let properties = &schema.for_dialect(OpenAi).unwrap().to_value()["properties"];
+    let described = json!({ "description": "Must match the pattern `^(?:a)\\b`.", "type": "string" });
+    assert_eq!(properties["id"], json!({ "anyOf": [{ "type": "integer", "enum": [1] }, described] }));
+    assert_eq!(read(&schema, OpenAi, r#"{"id": 1, "at": {"item_1": 0.5}}"#), Ok(json!({ "id": 1, "at": [0.5] })));
+    assert_eq!(read(&schema, OpenAi, r#"{"id": "ab", "at": null}"#), Err(ErrorKind::Pattern));
+}
+
+#[test]
+fn what_cannot_fit_names_the_provider_the_rule_and_the_path() {
+    let nested = |levels| (0..levels).fold(Schema::string(), |inner, _| Schema::object().required("in", inner));
+    assert!(nested(10).for_dialect(OpenAi).is_ok());
+    let expected =
+        format!("cannot fit openai: the limit is 10 levels of nested objects (at {})", "/properties/in".repeat(10));
+    assert_eq!(nested(11).for_dialect(OpenAi).unwrap_err().to_string(), expected);
+    assert!(Schema::enumeration(0..1001).for_dialect(OpenAi).unwrap_err().rule().contains("1000 enum values"));
+
+    let level = |number: u32| Schema::reference(format!("L{number}"));
+    let double = |number| Schema::object().required("a", level(number)).required("b", level(number));
+    let doubling = (0..40).fold(level(40).definition("L0", Schema::string()), |schema, number| {
+        schema.definition(format!("L{}", number + 1), double(number))
+    });
+    assert!(doubling.for_dialect(Anthropic).is_ok());
+    assert!(doubling.for_dialect(Gemini).unwrap_err().rule().contains("8 MiB"));
+
+    let none = || Schema::enumeration([""; 0]);
+    assert!(Schema::object().required("file", none()).for_dialect(OpenAi).is_err());
+    assert_eq!(
+        Schema::object().optional("file", none()).for_dialect(OpenAi).unwrap().to_value()["properties"],
+        json!({})
+    );
+}
+
+#[test]
+fn dialects_have_names() {
+    let names: Vec<String> = Dialect::ALL.iter().map(ToString::to_string).collect();
+    assert_eq!(names, ["openai", "anthropic", "gemini", "gemini-json", "mcp"]);
+    assert_eq!("gemini-json".parse(), Ok(GeminiJson));
+    assert!("claude".parse::<Dialect>().is_err());
+}
+
+#[test]
+fn each_api_gets_its_envelope() {
+    let schema = patch();
+    let tool = Tool::new("patch", &schema).description("Patches.");
+    let sent = |dialect| schema.for_dialect(dialect).unwrap().to_value();
+    let head = |rest: Value| {
+        let mut head = json!({ "name": "patch", "description": "Patches." });
+        head.as_object_mut().unwrap().extend(rest.as_object().unwrap().clone());
+        head
+    };
+    let definitions = [
+        (
+            Api::OpenAiChat,
+            json!({ "type": "function", "function": head(json!({ "parameters": sent(OpenAi), "strict": true })) }),
+        ),
+        (Api::OpenAiResponses, head(json!({ "type": "function", "parameters": sent(OpenAi), "strict": true }))),
+        (Api::Anthropic, head(json!({ "input_schema": sent(Anthropic), "strict": true }))),
+        (Api::Gemini, head(json!({ "parameters": sent(Gemini) }))),
+        (Api::GeminiJson, head(json!({ "parametersJsonSchema": sent(GeminiJson) }))),
+        (Api::Mcp, head(json!({ "inputSchema": sent(Mcp) }))),
+    ];
+    definitions.into_iter().for_each(|(api, expected)| assert_eq!(tool.definition(api), Ok(expected)));
+    let formats = [
+        (
+            Api::OpenAiChat,
+            json!({ "type": "json_schema", "json_schema": head(json!({ "schema": sent(OpenAi), "strict": true })) }),
+        ),
+        (Api::OpenAiResponses, head(json!({ "type": "json_schema", "schema": sent(OpenAi), "strict": true }))),
+        (Api::Anthropic, json!({ "type": "json_schema", "schema": sent(Anthropic) })),
+        (Api::Gemini, json!({ "responseMimeType": "application/json", "responseSchema": sent(Gemini) })),
+    ];
+    formats.into_iter().for_each(|(api, expected)| assert_eq!(tool.response_format(api), Ok(expected)));
+    assert!(tool.response_format(Api::Mcp).is_err());
+    assert_eq!(
+        tool.strict(false).definition(Api::Anthropic),
+        Ok(head(json!({ "input_schema": sent(Mcp), "strict": false })))
+    );
+}
+
+#[test]
+fn names_and_request_limits_are_checked() {
+    let schema = patch();
+    assert!(Tool::new("fs.read", &schema).definition(Api::Mcp).is_ok());
+    assert!(Tool::new("fs.read", &schema).definition(Api::OpenAiChat).is_err());
+    assert!(Tool::new("2fa", &schema).definition(Api::Gemini).is_err());
+
+    let tools = |count, strict| {
+        (0..count).map(|number| Tool::new(format!("t{number}"), &schema).strict(strict)).collect::<Vec<_>>()
+    };
+    assert_eq!(Api::Anthropic.check_request(&tools(4, true), None), Ok(()));
+    let error = Api::Anthropic.check_request(&tools(4, true), Some(&Tool::new("reply", &schema))).unwrap_err();
+    assert_eq!(error.rule(), "the limit for one request is 24 optional parameters, and this has 25");
+    assert_eq!(Api::Anthropic.check_request(&tools(30, false), None), Ok(()));
+    assert!(Api::OpenAiChat.check_request(&[tools(1, true), tools(1, true)].concat(), None).is_err());
+}
