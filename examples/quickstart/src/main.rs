@@ -28,3 +28,9 @@ fn main() -> Result<(), Error> {
     }
     Ok(())
 }
+
+#[test]
+fn null_for_an_optional_field_is_read_as_absence() {
+    let person = Person::from_reply(Dialect::OpenAi, r#"{"name": "Ada", "email": null, "phone": null}"#).unwrap();
+    assert_eq!((person.email, person.phone), (Optional::Absent, Nullable::Null));
+}

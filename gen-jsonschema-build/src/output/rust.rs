@@ -205,8 +205,7 @@ impl Writer<'_> {
 
     /// A constant expression for `schema`. Only the runtime knows its own features, so `items` gets a check of them.
     fn embedded(&self, root: &Root, schema: &Emitted, items: &mut TokenStream) -> TokenStream {
-        let (runtime, has_notes) = (self.runtime, schema.has_notes);
-        let text = string_literal(&schema.text);
+        let (runtime, text, has_notes) = (self.runtime, &schema.text, schema.has_notes);
         let Some((keyword, pointer)) = &schema.engine_need else {
             return quote!(#runtime::Schema::__embedded(#text, #has_notes));
         };
@@ -278,13 +277,6 @@ impl Writer<'_> {
             ));
         }
     }
-}
-
-/// Raw where that is safe, as JSON is easier to read so. rustc's lints refuse some characters even in raw strings.
-fn string_literal(text: &str) -> proc_macro2::Literal {
-    let raw =
-        (text.is_ascii() && !text.contains("\"####")).then(|| format!("r####\"{text}\"####").parse().ok()).flatten();
-    raw.unwrap_or_else(|| proc_macro2::Literal::string(text))
 }
 
 pub(super) fn option(text: Option<&String>) -> TokenStream {

@@ -66,6 +66,7 @@ impl FileSystem for Fixture {
 }
 
 struct Outcome {
+    /// With the quotes in its strings unescaped.
     rust: String,
     /// `None` if they are left as they are.
     files: Option<BTreeMap<String, String>>,
@@ -77,7 +78,7 @@ fn run_with(fixture: &str, features: &[&str]) -> Result<Outcome, String> {
         let build = Build::committed(features.iter().map(ToString::to_string).collect());
         let generated = pipeline::generate(&files, build, false).map_err(|errors| render(&errors, false))?;
         let files = if let Committed::Folder(folder) = generated.committed { Some(folder.files) } else { None };
-        Ok(Outcome { rust: generated.rust, files })
+        Ok(Outcome { rust: generated.rust.replace("\\\"", "\""), files })
     })
 }
 
