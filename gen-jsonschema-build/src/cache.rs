@@ -3,14 +3,14 @@
 //!
 //! The cache is only ever a shortcut: anything unexpected about it is a miss.
 
-use crate::files::{File, Files};
-use crate::source::declarations;
+use crate::files::Files;
+use crate::source::Lexer;
 use crate::store::Folder;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
-/// How an input file matters: by not being there, by its declarations, or by every byte.
+/// How an input file matters: by not being there, by being there, by its outline, or by every byte.
 const ABSENT: &str = "absent";
+const PRESENT: &str = "present";
 const SOURCE: &str = "source";
 const TEXT: &str = "text";
 
@@ -22,29 +22,33 @@ pub struct Results {
 
 /// The results of the last run, if `key` is the same and nothing that it read has changed in a way that matters.
 ///
-/// On a hit, `files` has been asked for the inputs again, and so knows what to watch.
-pub fn load(path: &Path, key: &str, files: &Files) -> Option<Results> {
+/// On a hit, `files` has been asked for the inputs again, and so knows what to watch. Hit or miss, `lexer`
+/// learns the outline of each file that is unchanged.
+pub fn load(path: &Path, key: &str, files: &Files, lexer: &Lexer) -> Option<Results> {
     let bytes = std::fs::read(path).ok()?;
     let (body, sum) = bytes.split_last_chunk()?;
     let mut fields = Reader(str::from_utf8(body).ok().filter(|_| checksum(body) == u64::from_le_bytes(*sum))?);
     if fields.next()? != key {
         return None;
     }
+    let mut is_hit = true;
     for _ in 0..fields.count()? {
-        let (path, role, old) = (Path::new(fields.next()?), fields.next()?, fields.next()?);
-        let is_same = match role {
-            ABSENT => !files.exists(path),
-            SOURCE => files.read_source(path).is_ok_and(|file| file.text == old || declares_the_same(&file, old)),
-            _ => files.read(path).is_ok_and(|file| file.text == old),
+        let (path, role, text, outline) = (Path::new(fields.next()?), fields.next()?, fields.next()?, fields.next()?);
+        is_hit &= match (role, files.read_source(path)) {
+            (ABSENT | PRESENT, _) => files.exists(path) == (role == PRESENT),
+            (SOURCE, Ok(file)) if file.text == text => {
+                lexer.remember(path, outline);
+                true
+            }
+            (SOURCE, Ok(file)) => lexer.outline(&file).is_some_and(|new| *new == *outline),
+            _ => files.read(path).is_ok_and(|file| file.text == text),
         };
-        if !is_same {
-            return None;
-        }
     }
     for _ in 0..fields.count()? {
-        if files.list(Path::new(fields.next()?)).join("/") != fields.next()? {
-            return None;
-        }
+        is_hit &= files.list(Path::new(fields.next()?)).join("/") == fields.next()?;
+    }
+    if !is_hit {
+        return None;
     }
     let rust = fields.next()?.to_owned();
     if fields.0.is_empty() {
@@ -55,12 +59,7 @@ pub fn load(path: &Path, key: &str, files: &Files) -> Option<Results> {
     Some(Results { rust, folder: Some(Folder { path, package, is_default, files }) })
 }
 
-fn declares_the_same(file: &Rc<File>, old: &str) -> bool {
-    let old = Rc::new(File { path: file.path.clone(), shown: String::new(), text: old.to_owned() });
-    declarations(file).is_some_and(|new| Some(new) == declarations(&old))
-}
-
-pub fn save(path: &Path, key: &str, files: &Files, results: &Results) -> Option<()> {
+pub fn save(path: &Path, key: &str, files: &Files, lexer: &Lexer, results: &Results) -> Option<()> {
     let mut body = String::new();
     let mut push = |field: &str| {
         body += &field.len().to_string();
@@ -71,14 +70,14 @@ pub fn save(path: &Path, key: &str, files: &Files, results: &Results) -> Option<
     let (read, listed) = (files.files_read(), files.folders_listed());
     push(&read.len().to_string());
     for (path, file) in &read {
-        let role = if file.is_none() {
-            ABSENT
-        } else if files.is_read_as_text(path) {
-            TEXT
-        } else {
-            SOURCE
+        let (role, text, outline) = match file {
+            Some(file) if files.is_read_as_text(path) => (TEXT, &*file.text, None),
+            Some(file) if lexer.knows(path) => {
+                lexer.outline(file).map_or((TEXT, &*file.text, None), |it| (SOURCE, &*file.text, Some(it)))
+            }
+            _ => (if files.exists(path) { PRESENT } else { ABSENT }, "", None),
         };
-        [path.to_str()?, role, file.as_ref().map_or("", |file| &file.text)].into_iter().for_each(&mut push);
+        [path.to_str()?, role, text, outline.as_deref().unwrap_or_default()].into_iter().for_each(&mut push);
     }
     push(&listed.len().to_string());
     for (path, names) in &listed {

@@ -17,6 +17,13 @@ pub struct Generated {
     pub has_deferred_errors: bool,
 }
 
+impl Generated {
+    /// Whether it holds no message about the source.
+    pub fn is_clean(&self) -> bool {
+        !self.has_deferred_errors && !matches!(self.committed, Committed::Unknown { .. })
+    }
+}
+
 pub enum Committed {
     Folder(Folder),
     /// This copy is not the author's.
@@ -28,11 +35,11 @@ pub enum Committed {
     },
 }
 
-pub fn generate(files: &Files, build: Build, is_copy: bool) -> Result<Generated, Errors> {
-    let (package, lexer) = (read_package(files)?, Lexer::default());
+pub fn generate(files: &Files, lexer: &Lexer, build: Build, is_copy: bool) -> Result<Generated, Errors> {
+    let package = read_package(files)?;
     let reference = Build::committed(package.committed_features());
 
-    let mut analysis = Analysis::new(Program::load(files, &lexer, &package, Cfg::new(build, Some(reference.clone()))));
+    let mut analysis = Analysis::new(Program::load(files, lexer, &package, Cfg::new(build, Some(reference.clone()))));
     analysis.may_use_committed = is_copy;
     let roots = analysis.roots();
     let broken = syntax_errors(&analysis, &roots);
@@ -43,7 +50,7 @@ pub fn generate(files: &Files, build: Build, is_copy: bool) -> Result<Generated,
     } else if !broken.is_empty() {
         Ok(Committed::Unknown { errors: broken, is_in_this_build: true })
     } else if analysis.lowerer.program.has_diverged() {
-        commit(files, &lexer, &package, reference)
+        commit(files, lexer, &package, reference)
     } else {
         committed::folder(&analysis, &roots).map(Committed::Folder)
     };
@@ -58,7 +65,7 @@ pub fn generate(files: &Files, build: Build, is_copy: bool) -> Result<Generated,
 /// The committed files alone, as the command makes them.
 pub fn committed_folder(files: &Files) -> Result<Folder, Errors> {
     let package = read_package(files)?;
-    match generate(files, Build::committed(package.committed_features()), false)?.committed {
+    match generate(files, &Lexer::default(), Build::committed(package.committed_features()), false)?.committed {
         Committed::Folder(folder) => Ok(folder),
         Committed::Unknown { errors, .. } => Err(errors),
         Committed::NotOurs => unreachable!("it was not called a copy"),

@@ -4,11 +4,12 @@ use crate::cache::{self, Results};
 use crate::diagnostic::render;
 use crate::files::{Disk, Files};
 use crate::package;
-use crate::pipeline::{self, Committed};
-use crate::source::Build;
+use crate::pipeline::{self, Committed, Generated};
+use crate::source::{Build, Lexer};
 use crate::store::{self, Mode, Options};
 use std::env;
 use std::fs;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 /// Returns the lines for Cargo, or the text of the errors.
@@ -27,15 +28,26 @@ pub fn run() -> Result<Vec<String>, String> {
     let (cache_path, mut warnings) = (out_dir.join("jsonschema.cache"), Vec::new());
     let script_built = env::current_exe().and_then(fs::metadata).and_then(|script| script.modified()).ok();
     let key = format!("{script_built:?} {root:?} {build:?} {is_copy}");
-    let (results, is_reusable) = match cache::load(&cache_path, &key, &files).filter(|_| mode != Mode::Force) {
+    // Freeing every token one by one would take a tenth of the run.
+    let mut lexer = ManuallyDrop::new(Lexer::default());
+    let cached = if mode == Mode::Force { None } else { cache::load(&cache_path, &key, &files, &lexer) };
+    let (results, is_reusable) = match cached {
         Some(results) => (results, true),
         None => {
             files = Files::new(Disk, &root);
-            generate(&files, build, is_copy, mode, &mut warnings)?
+            let mut generated = pipeline::generate(&files, &lexer, build.clone(), is_copy);
+            // Messages need the real text of the files, not their outlines.
+            if lexer.has_outlines() && !generated.as_ref().is_ok_and(Generated::is_clean) {
+                *lexer = Lexer::default();
+                generated = pipeline::generate(&files, &lexer, build, is_copy);
+            }
+            let generated = generated.map_err(|errors| render(&errors, false))?;
+            let is_clean = generated.is_clean();
+            (results_of(generated, mode, &mut warnings)?, is_clean)
         }
     };
     if is_reusable && script_built.is_some() {
-        cache::save(&cache_path, &key, &files, &results);
+        cache::save(&cache_path, &key, &files, &lexer, &results);
     }
 
     let generated = out_dir.join("jsonschema_gen.rs");
@@ -43,7 +55,7 @@ pub fn run() -> Result<Vec<String>, String> {
         fs::write(&generated, &results.rust)
             .map_err(|error| format!("error: cannot write {}: {error}\n", generated.display()))?;
     }
-    let mut watched = inputs(&files);
+    let mut watched = inputs(&files, &lexer);
     if let Some(folder) = &results.folder {
         // Cargo reruns us if a watched file is newer than this run's start, so ours get the time of their newest input.
         let backdate_to =
@@ -65,15 +77,7 @@ pub fn run() -> Result<Vec<String>, String> {
         .collect())
 }
 
-/// The results, and whether they may be cached.
-fn generate(
-    files: &Files,
-    build: Build,
-    is_copy: bool,
-    mode: Mode,
-    warnings: &mut Vec<String>,
-) -> Result<(Results, bool), String> {
-    let generated = pipeline::generate(files, build, is_copy).map_err(|errors| render(&errors, false))?;
+fn results_of(generated: Generated, mode: Mode, warnings: &mut Vec<String>) -> Result<Results, String> {
     let folder = match generated.committed {
         Committed::Folder(folder) => Some(folder),
         Committed::NotOurs => None,
@@ -87,7 +91,7 @@ fn generate(
             None
         }
     };
-    Ok((Results { rust: generated.rust, folder }, warnings.is_empty() && !generated.has_deferred_errors))
+    Ok(Results { rust: generated.rust, folder })
 }
 
 fn this_build() -> Build {
@@ -112,8 +116,9 @@ fn this_build() -> Build {
 }
 
 /// The files that were read. Cargo takes a watched path that does not exist for one that always changes.
-fn inputs(files: &Files) -> Vec<PathBuf> {
-    files.files_read().into_iter().filter(|(_, file)| file.is_some()).map(|(path, _)| path).collect()
+fn inputs(files: &Files, lexer: &Lexer) -> Vec<PathBuf> {
+    let paths = files.files_read().into_iter().map(|(path, _)| path);
+    paths.filter(|path| files.exists(path) && (lexer.knows(path) || files.is_read_as_text(path))).collect()
 }
 
 /// A path that fits on one `cargo::` line. If its own name does not, the folder around it is watched.

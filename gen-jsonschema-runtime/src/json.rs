@@ -1,6 +1,6 @@
 //! A light tree for the slow path. Unlike `Value` it borrows strings, and keeps repeated keys and long digits.
 
-use crate::check::{Scalar, Types};
+use crate::check::{Scalar, Types, same_text};
 use crate::error::{Error, ErrorKind, MAX_VIOLATIONS, Violation};
 use crate::number::{INEXACT, Number};
 use crate::pointer::Path;
@@ -68,6 +68,7 @@ impl<'a> Json<'a> {
         }
     }
 
+    #[inline]
     pub fn scalar(&self) -> Option<Scalar<'_>> {
         Some(match self {
             Json::Null => Scalar::Null,
@@ -90,7 +91,7 @@ impl<'a> Json<'a> {
 
     pub fn get(&self, key: &str) -> Option<&Json<'a>> {
         let Json::Object(members) = self else { return None };
-        members.iter().find(|(name, _)| name == key).map(|(_, member)| member)
+        members.iter().find(|(name, _)| same_text(name, key)).map(|(_, member)| member)
     }
 
     /// The value as a message shows it.
@@ -150,7 +151,7 @@ impl<'a> Json<'a> {
     pub fn find_repeated_keys(&self, path: &Path, found: &mut Vec<Violation>) {
         match self {
             Json::Array(items) => {
-                for (index, item) in items.iter().enumerate() {
+                for (index, item) in items.iter().enumerate().filter(|(_, item)| item.scalar().is_none()) {
                     item.find_repeated_keys(&Path::Index(path, index), found);
                 }
             }
@@ -160,7 +161,7 @@ impl<'a> Json<'a> {
                     let path = Path::Key(path, key);
                     let repeated = match &mut many {
                         Some(keys) => !keys.insert(key),
-                        None => members[..index].iter().any(|(earlier, _)| earlier == key),
+                        None => members[..index].iter().any(|(earlier, _)| same_text(earlier, key)),
                     };
                     if repeated && found.len() <= MAX_VIOLATIONS {
                         let key = wording::quoted(key);
@@ -273,8 +274,9 @@ impl<'de> Visitor<'de> for Builder<'_> {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut access: A) -> Result<Json<'de>, A::Error> {
         let levels = self.descend()?;
-        let mut members = Vec::new();
-        while let Some(key) = access.next_key_seed(crate::stream::KeyText)? {
+        let (mut members, mut copied) = (Vec::with_capacity(8), String::new());
+        while let Some(key) = access.next_key_seed(crate::stream::KeyInto(&mut copied))? {
+            let key = key.map_or_else(|| Cow::Owned(std::mem::take(&mut copied)), Cow::Borrowed);
             if key == NUMBER_AS_MAP && numbers_are_maps() {
                 return self.visit_f64(access.next_value::<String>()?.parse().map_err(de::Error::custom)?);
             }

@@ -5,10 +5,7 @@
 
 use crate::diagnostic::{Cause, Diagnostic, Result, Site};
 use crate::files::File;
-use proc_macro2::{Delimiter, Group, Ident, LineColumn, Spacing, TokenStream, TokenTree};
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::path::PathBuf;
+use proc_macro2::{Delimiter, Group, Ident, LineColumn, Spacing, Span, TokenStream, TokenTree};
 use std::rc::Rc;
 
 pub struct Item {
@@ -17,6 +14,8 @@ pub struct Item {
     pub name: String,
     pub ident: Ident,
     pub site: Site,
+    /// The first and the last token.
+    pub ends: (Span, Span),
     /// The content of each attribute that can decide whether the item exists, or what it derives.
     pub attributes: Vec<TokenStream>,
     /// `None` if private, and otherwise what stands in the parentheses of `pub(…)`.
@@ -64,56 +63,7 @@ pub struct Body {
     pub items: Vec<Rc<Item>>,
 }
 
-/// Splits each file once, however many crates and configurations use it.
-#[derive(Default)]
-pub struct Lexer(RefCell<HashMap<PathBuf, Result<Rc<Body>>>>);
-
-impl Lexer {
-    pub fn split(&self, file: &Rc<File>) -> Result<Rc<Body>> {
-        self.0.borrow_mut().entry(file.path.clone()).or_insert_with(|| split_file(file).map(Rc::new)).clone()
-    }
-}
-
-fn split_file(file: &Rc<File>) -> Result<Body> {
-    let text = &file.text;
-    let tokens = match text.strip_prefix("#!").filter(|rest| !rest.trim_start().starts_with('[')) {
-        Some(after_shebang) => {
-            let (line, rest) = after_shebang.split_at(after_shebang.find('\n').unwrap_or(after_shebang.len()));
-            format!("{}{rest}", " ".repeat(line.len() + 2)).parse::<TokenStream>()
-        }
-        None => text.parse(),
-    };
-    match tokens {
-        Ok(tokens) => Ok(split(file, tokens)),
-        Err(error) => Err(Diagnostic::at(&Site::tokens(file, error.span()), "this file cannot be read as Rust tokens")),
-    }
-}
-
-/// All that the generator can see of a file, as text. Files that give the same text give the same schemas.
-pub fn declarations(file: &Rc<File>) -> Option<String> {
-    fn write(attributes: &[TokenStream], items: &[Rc<Item>], text: &mut String) {
-        attributes.iter().for_each(|attribute| *text += &format!("#![{attribute}]"));
-        for item in items {
-            let tokens: TokenStream = item.tokens.iter().cloned().collect();
-            *text +=
-                &format!("{:?} {:?} {} {tokens} {{", std::mem::discriminant(&item.kind), item.visibility, item.name);
-            write(&item.attributes, &[], text);
-            match &item.kind {
-                ItemKind::Module(None) => *text += ";",
-                ItemKind::Module(Some(body)) => write(&body.attributes, &body.items, text),
-                ItemKind::InherentImpl(constants) => write(&[], constants, text),
-                ItemKind::MacroRules(group) | ItemKind::MacroCall(group) => *text += &group.to_string(),
-                _ => {}
-            }
-            *text += "}\n";
-        }
-    }
-    let (body, mut text) = (split_file(file).ok()?, String::new());
-    write(&body.attributes, &body.items, &mut text);
-    Some(text)
-}
-
-fn split(file: &Rc<File>, tokens: TokenStream) -> Body {
+pub fn split(file: &Rc<File>, tokens: TokenStream) -> Body {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     let (mut body, mut rest) = (Body::default(), &tokens[..]);
     while !rest.is_empty() {
@@ -164,6 +114,7 @@ fn next_item(file: &Rc<File>, tokens: &[TokenTree]) -> (usize, Option<Item>) {
         name: unraw(&name),
         site: Site::tokens(file, name.span()),
         ident: name,
+        ends: (tokens[0].span(), tokens[length - 1].span()),
         attributes,
         visibility,
         tokens: own_tokens.unwrap_or(&tokens[..length]).to_vec(),

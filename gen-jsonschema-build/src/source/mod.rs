@@ -4,11 +4,13 @@ mod cfg;
 mod collect;
 pub mod docs;
 mod items;
+mod lexer;
 mod macros;
 mod resolve;
 
 pub use cfg::{Build, Cfg, Truth};
-pub use items::{Item, ItemKind, Lexer, declarations, is_mark, is_word, separated, unraw, words};
+pub use items::{Item, ItemKind, is_mark, is_word, separated, unraw, words};
+pub use lexer::Lexer;
 pub use resolve::{Res, Space};
 
 use crate::diagnostic::{Diagnostic, Site};

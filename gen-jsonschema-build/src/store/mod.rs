@@ -129,7 +129,8 @@ pub fn sum_of(path: &str, text: &str, package: &str) -> String {
 }
 
 fn digest(text: &str) -> String {
-    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+    let digest = Sha256::digest(text);
+    digest.as_chunks().0.iter().map(|half| format!("{:032x}", u128::from_be_bytes(*half))).collect()
 }
 
 fn drift(changes: &[Change], folder: &str, fix: &str) -> String {

@@ -10,7 +10,7 @@ mod serde_faults;
 use crate::diagnostic::render;
 use crate::files::{FileSystem, Files, normalize};
 use crate::pipeline::{self, Committed, on_large_stack};
-use crate::source::Build;
+use crate::source::{Build, Lexer};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::io;
@@ -76,7 +76,15 @@ fn run_with(fixture: &str, features: &[&str]) -> Result<Outcome, String> {
     on_large_stack(|| {
         let files = Files::new(Fixture::new(fixture), Path::new("/app"));
         let build = Build::committed(features.iter().map(ToString::to_string).collect());
-        let generated = pipeline::generate(&files, build, false).map_err(|errors| render(&errors, false))?;
+        let (lexer, remembering) = (Lexer::default(), Lexer::default());
+        let generated =
+            pipeline::generate(&files, &lexer, build.clone(), false).map_err(|errors| render(&errors, false))?;
+        // Every fixture also shows that outlines hold all that matters.
+        for file in files.files_read().into_iter().filter_map(|(path, file)| file.filter(|_| lexer.knows(&path))) {
+            lexer.outline(&file).inspect(|outline| remembering.remember(&file.path, outline));
+        }
+        let again = pipeline::generate(&files, &remembering, build, false).ok().expect("outlines give no errors");
+        assert!(generated.has_deferred_errors || again.rust == generated.rust);
         let files = if let Committed::Folder(folder) = generated.committed { Some(folder.files) } else { None };
         Ok(Outcome { rust: generated.rust.replace("\\\"", "\""), files })
     })

@@ -6,7 +6,7 @@ use crate::json::{Json, Member};
 use crate::number::{self, Number};
 use crate::pointer::Path;
 use crate::{notes, wording};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub(crate) struct Judge<'c> {
     pub(super) checker: &'c Checker,
@@ -22,7 +22,12 @@ impl<'c> Judge<'c> {
     }
 
     /// Whether node `id` accepts `json`. Given a path, this goes on past a violation and records each.
+    #[inline]
     pub fn check(&mut self, json: &Json, id: Id, path: Option<&Path>) -> bool {
+        json.scalar().is_some_and(|scalar| self.checker.nodes[id].is_free(scalar)) || self.check_rules(json, id, path)
+    }
+
+    fn check_rules(&mut self, json: &Json, id: Id, path: Option<&Path>) -> bool {
         let checker = self.checker;
         let node = &checker.nodes[id];
         let path = path.filter(|_| self.violations.len() <= MAX_VIOLATIONS);
@@ -103,12 +108,12 @@ impl<'c> Judge<'c> {
 
     fn check_object(&mut self, members: &[Member], object: &Object, path: Option<&Path>) -> bool {
         let mut accepted = true;
-        let mut present = vec![false; object.properties.len()];
+        let mut required = 0;
         let mut unknown = Vec::new();
         for (key, member) in members {
             let path = path.map(|path| Path::Key(path, key));
             if let Some(&position) = object.positions.get(key) {
-                present[position] = true;
+                required += usize::from(object.properties[position].required);
                 accepted &= self.check(member, object.properties[position].node, path.as_ref());
             } else if let Some(rest) = object.rest {
                 if !self.checker.accepts_scalar(&self.checker.nodes[object.keys], Scalar::String(key)) {
@@ -123,8 +128,12 @@ impl<'c> Judge<'c> {
                 return false;
             }
         }
-        let absent =
-            || object.properties.iter().zip(&present).filter(|(_, present)| !**present).map(|(absent, _)| absent);
+        // A repeated key could make up the count, but is refused in any case.
+        if accepted && required == object.required {
+            return true;
+        }
+        let present: HashSet<&str> = members.iter().map(|(key, _)| &**key).collect();
+        let absent = || object.properties.iter().filter(|property| !present.contains(&*property.name));
         for key in unknown {
             self.report(path.map(|path| Path::Key(path, key)).as_ref(), |path| {
                 wording::unknown_property(path, key, &absent().map(|property| &*property.name).collect::<Vec<_>>())

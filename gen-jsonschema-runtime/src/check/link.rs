@@ -1,6 +1,8 @@
 //! The last step of compiling: flatten unions, and work out the shortcuts that the fast path takes.
 
+use super::rules::Bound;
 use super::{Checker, Count, Id, Node, Selector, Types};
+use crate::number::Number;
 use std::collections::BTreeSet;
 
 impl Checker {
@@ -16,7 +18,7 @@ impl Checker {
             self.nodes[id].branches = Some(branches);
         }
         for node in self.nodes.iter_mut().filter(|node| node.branches.is_none()) {
-            node.free = free_types(node);
+            (node.free, node.free_integers) = (free_types(node), free_integers(node));
         }
         // Foreign unions first: they are the only unions left among branches.
         for foreign in [true, false] {
@@ -54,10 +56,13 @@ impl Checker {
         let types = self.alternatives(id).fold(Types::NONE, |all, branch| all | self.nodes[branch].types);
         let free = self.native_branches(id).fold(Types::NONE, |all, branch| all | branch.free);
         let array = self.native_branches(id).find_map(|branch| branch.array);
+        let integers = self.native_branches(id).find_map(|branch| branch.free_integers);
         let node = &mut self.nodes[id];
         node.types = types;
         node.array = array;
-        node.free = if node.foreign.is_some() || node.is_unique_item { Types::NONE } else { free };
+        if node.foreign.is_none() && !node.is_unique_item {
+            (node.free, node.free_integers) = (free, integers);
+        }
     }
 
     fn choose_objects(&mut self, id: Id) {
@@ -82,4 +87,13 @@ fn free_types(node: &Node) -> Types {
         free = free.without(Types::STRING);
     }
     free
+}
+
+fn free_integers(node: &Node) -> Option<(i64, i64)> {
+    let is_plain = node.types.has(Types::INTEGER) && node.literals.is_none() && node.foreign.is_none();
+    node.bounds.iter().try_fold(is_plain.then_some((i64::MIN, i64::MAX))?, |(min, max), bound| match *bound {
+        Bound::AtLeast(Number::Int(limit)) => Some((min.max(limit.try_into().ok()?), max)),
+        Bound::AtMost(Number::Int(limit)) => Some((min, max.min(limit.try_into().ok()?))),
+        _ => None,
+    })
 }

@@ -13,7 +13,7 @@ pub(crate) use compile::Compiled;
 #[cfg(feature = "boon")]
 pub(crate) use explain::type_names;
 pub(crate) use judge::Judge;
-pub(crate) use rules::{Array, Count, Literals, Names, Node, Object, Property, Scalar, Types};
+pub(crate) use rules::{Array, Count, Literals, Names, Node, Object, Property, Scalar, Types, same_text};
 pub(crate) use select::{Clue, Selector};
 
 use crate::error::{Error, Violation};

@@ -77,7 +77,7 @@ impl<'a> Scalar<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn types(self) -> Types {
         match self {
             Scalar::Null => Types::NULL,
@@ -128,11 +128,28 @@ impl<T> Names<T> {
     #[inline]
     pub fn get(&self, wanted: &str) -> Option<&T> {
         if self.0.len() <= Self::SCANNED {
-            return self.0.iter().find(|(name, _)| **name == *wanted).map(|(_, value)| value);
+            return self.0.iter().find(|(name, _)| same_text(name, wanted)).map(|(_, value)| value);
         }
         let index = self.0.binary_search_by(|(name, _)| (name.len(), &**name).cmp(&(wanted.len(), wanted))).ok()?;
         Some(&self.0[index].1)
     }
+}
+
+/// `a == b`, without the call to `memcmp` that would cost more than comparing a short key does.
+#[inline(always)]
+pub(crate) fn same_text(a: &str, b: &str) -> bool {
+    #[inline(always)]
+    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    a.len() == b.len()
+        && match a.len() {
+            4..=7 => ends::<4>(a, b),
+            8..=16 => ends::<8>(a, b),
+            2..=3 => ends::<2>(a, b),
+            _ => a == b,
+        }
 }
 
 /// The values of `enum` or `const`. All are scalars.
@@ -202,6 +219,8 @@ pub(crate) struct Node {
     pub types: Types,
     /// Every scalar of these types is accepted.
     pub free: Types,
+    /// Every integer from the first to the second is accepted.
+    pub free_integers: Option<(i64, i64)>,
     pub literals: Option<Box<Literals>>,
     pub bounds: Vec<Bound>,
     pub length: Count,
@@ -222,6 +241,17 @@ pub(crate) struct Node {
 }
 
 impl Node {
+    /// Whether the shortcuts alone show that `scalar` is accepted.
+    #[inline(always)]
+    pub fn is_free(&self, scalar: Scalar) -> bool {
+        match scalar {
+            Scalar::Number(Number::Int(int)) => {
+                self.free_integers.is_some_and(|(min, max)| (min.into()..=max.into()).contains(&int))
+            }
+            _ => self.free.has(scalar.types()),
+        }
+    }
+
     pub fn note(&self, name: &str) -> Option<&Value> {
         self.notes.as_ref()?.get(name)
     }
@@ -313,6 +343,7 @@ impl Checker {
         }
     }
 
+    #[inline]
     pub fn accepts_scalar(&self, node: &Node, scalar: Scalar) -> bool {
         if let (Some(rule), Some(engine)) = (node.foreign, &self.foreign_engine) {
             return engine.accepts(rule, &scalar.to_value());

@@ -2,11 +2,10 @@
 
 use super::Run;
 use super::guard::Guard;
-use super::key::{Key, KeyText};
+use super::key::{Key, KeyInto};
 use super::members::{Members, Step};
 use crate::check::{Array, Node};
 use serde::de::{DeserializeSeed, MapAccess, SeqAccess};
-use std::borrow::Cow;
 
 pub(super) struct Items<'r, 'c, A> {
     access: A,
@@ -53,7 +52,9 @@ pub(super) struct Entries<'r, 'c, 'de, A> {
     access: A,
     run: &'r mut Run<'c>,
     members: Members<'c>,
-    key: Cow<'de, str>,
+    /// The current key, unless it has escapes, and so is in `copied_key`.
+    key: Option<&'de str>,
+    copied_key: String,
     value: &'c Node,
     mark: usize,
 }
@@ -62,7 +63,15 @@ impl<'de, 'r, 'c, A: MapAccess<'de>> Entries<'r, 'c, 'de, A> {
     #[inline]
     pub fn open(access: A, run: &'r mut Run<'c>, node: &'c Node) -> Result<Self, A::Error> {
         match Members::of(node, run.checker).filter(|_| run.open(node)) {
-            Some(members) => Ok(Entries { access, members, key: "".into(), value: node, mark: run.hashes.len(), run }),
+            Some(members) => Ok(Entries {
+                access,
+                members,
+                key: None,
+                copied_key: String::new(),
+                value: node,
+                mark: run.hashes.len(),
+                run,
+            }),
             None => Err(run.refuse()),
         }
     }
@@ -76,8 +85,8 @@ impl<'de, 'r, 'c, A: MapAccess<'de>> Entries<'r, 'c, 'de, A> {
     /// Moves to the next member that the reader should see. Not generic over the seed, so it is compiled once.
     #[inline]
     fn advance(&mut self) -> Result<bool, A::Error> {
-        while let Some(key) = self.access.next_key_seed(KeyText)? {
-            match self.members.enter(&key, self.run) {
+        while let Some(key) = self.access.next_key_seed(KeyInto(&mut self.copied_key))? {
+            match self.members.enter(key.unwrap_or(&self.copied_key), self.run) {
                 Step::Read(node) => {
                     (self.key, self.value) = (key, node);
                     return Ok(true);
@@ -98,9 +107,9 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Entries<'_, '_, 'de, A> {
         if !self.advance()? {
             return Ok(None);
         }
-        let key = seed.deserialize(Key::new(&self.key));
+        let key = seed.deserialize(Key::new(self.key, &self.copied_key));
         if key.is_err() {
-            self.run.failed_at(&self.key);
+            self.run.failed_at(&self.key.unwrap_or(&self.copied_key));
         }
         key.map(Some)
     }
@@ -109,7 +118,7 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Entries<'_, '_, 'de, A> {
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {
         let value = self.access.next_value_seed(Guard { inner: seed, run: self.run, node: self.value });
         if value.is_err() {
-            self.run.failed_at(&self.key);
+            self.run.failed_at(&self.key.unwrap_or(&self.copied_key));
         }
         value
     }

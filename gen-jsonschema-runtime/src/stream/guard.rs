@@ -6,7 +6,8 @@ use super::{Mode, Run};
 use crate::check::{Node, Scalar, Types};
 use crate::number::{INEXACT, Number};
 use serde::de::value::MapAccessDeserializer;
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -49,7 +50,6 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guard<'_, '_, D> {
 
     forward! {
         deserialize_any() => deserialize_any,
-        deserialize_ignored_any() => deserialize_any,
         deserialize_bool() => deserialize_bool,
         deserialize_i8() => deserialize_i8,
         deserialize_i16() => deserialize_i16,
@@ -78,6 +78,19 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guard<'_, '_, D> {
         deserialize_map() => deserialize_map,
         // No schema spells a struct as an array, so the half of each derived visitor that reads one is never compiled.
         deserialize_struct(&'static str, &'static [&'static str]) => deserialize_map,
+    }
+
+    #[inline]
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        if self.run.skips_strings
+            && self.node.free.without(Types::NULL) == Types::STRING
+            && self.node.free == self.node.types
+        {
+            let text = <&RawValue>::deserialize(self.inner)?.get();
+            self.run.require(text.starts_with('"') || text == "null" && self.node.free.has(Types::NULL))?;
+            return visitor.visit_unit();
+        }
+        self.deserialize_any(visitor)
     }
 
     #[inline]

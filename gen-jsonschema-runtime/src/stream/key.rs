@@ -2,36 +2,37 @@
 
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, Unexpected, Visitor};
-use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
-/// Reads a key, borrowing it unless it has escapes.
-pub(crate) struct KeyText;
+/// Reads a key. One with escapes cannot be borrowed, and is put in the string instead.
+pub(crate) struct KeyInto<'a>(pub &'a mut String);
 
-impl<'de> DeserializeSeed<'de> for KeyText {
-    type Value = Cow<'de, str>;
+impl<'de> DeserializeSeed<'de> for KeyInto<'_> {
+    type Value = Option<&'de str>;
 
-    #[inline]
+    #[inline(always)]
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
         deserializer.deserialize_str(self)
     }
 }
 
-impl<'de> Visitor<'de> for KeyText {
-    type Value = Cow<'de, str>;
+impl<'de> Visitor<'de> for KeyInto<'_> {
+    type Value = Option<&'de str>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a key")
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_borrowed_str<E>(self, key: &'de str) -> Result<Self::Value, E> {
-        Ok(key.into())
+        Ok(Some(key))
     }
 
+    #[cold]
     fn visit_str<E>(self, key: &str) -> Result<Self::Value, E> {
-        Ok(key.to_owned().into())
+        key.clone_into(self.0);
+        Ok(None)
     }
 }
 
@@ -44,9 +45,11 @@ pub(super) struct Key<'a, 'de, E> {
 
 impl<'a, 'de, E> Key<'a, 'de, E> {
     #[inline]
-    #[allow(clippy::ptr_arg, reason = "whether it is borrowed matters")]
-    pub fn new(key: &'a Cow<'de, str>) -> Self {
-        Key { borrowed: if let Cow::Borrowed(text) = key { Some(text) } else { None }, ..Key::transient(key) }
+    pub fn new(borrowed: Option<&'de str>, copied: &'a str) -> Self
+    where
+        'de: 'a,
+    {
+        Key { borrowed, ..Key::transient(borrowed.unwrap_or(copied)) }
     }
 
     #[inline]

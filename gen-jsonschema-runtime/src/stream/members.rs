@@ -1,8 +1,8 @@
 //! Follows the keys of one object, and in a union picks the branch as soon as they tell.
 
-use super::key::KeyText;
+use super::key::KeyInto;
 use super::{Mode, Run};
-use crate::check::{Checker, Clue, Id, Node, Object, Scalar, Selector, Types};
+use crate::check::{Checker, Clue, Id, Node, Object, Scalar, Selector, Types, same_text};
 use crate::input;
 use crate::json::NUMBER_AS_MAP;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
@@ -43,7 +43,7 @@ impl<'c> Members<'c> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, key: &str, run: &mut Run<'c>) -> Step<'c> {
         match self {
             Members::Known(progress) => progress.enter(key, run),
@@ -107,11 +107,11 @@ impl<'c> Progress<'c> {
         Some(progress)
     }
 
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, key: &str, run: &mut Run<'c>) -> Step<'c> {
         let properties = &self.object.properties;
         let position = match properties.get(self.next) {
-            Some(expected) if *expected.name == *key => self.next,
+            Some(expected) if same_text(&expected.name, key) => self.next,
             _ => match self.object.positions.get(key) {
                 Some(position) => *position,
                 None => return self.enter_other(key, run),
@@ -129,11 +129,13 @@ impl<'c> Progress<'c> {
         if !property.required && run.is_stand_in_null(key, node) { Step::SkipNull } else { Step::Read(node) }
     }
 
+    #[inline]
     fn enter_other(&self, key: &str, run: &mut Run<'c>) -> Step<'c> {
         let Some(rest) = self.object.rest else { return Step::Refuse };
         if run.mode != Mode::Trust {
             let keys = &run.checker.nodes[self.object.keys];
-            if key == NUMBER_AS_MAP || !(keys.free.has(Types::STRING) || run.admits(keys, Scalar::String(key))) {
+            if same_text(key, NUMBER_AS_MAP) || !(keys.free.has(Types::STRING) || run.admits(keys, Scalar::String(key)))
+            {
                 return Step::Refuse;
             }
             run.remember(Scalar::String(key));
@@ -181,8 +183,8 @@ fn look_ahead(selector: &Selector, run: &Run, first_key: Option<usize>) -> Optio
 
         fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Self::Value, A::Error> {
             let mut tag = None;
-            while let Some(key) = access.next_key_seed(KeyText)? {
-                if key == self.0 {
+            while let Some(key) = access.next_key_seed(KeyInto(&mut String::new()))? {
+                if key == Some(self.0) {
                     tag = Some(access.next_value()?);
                 } else {
                     access.next_value::<IgnoredAny>()?;

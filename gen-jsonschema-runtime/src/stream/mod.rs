@@ -8,7 +8,7 @@ mod guard;
 mod key;
 mod members;
 
-pub(crate) use key::KeyText;
+pub(crate) use key::KeyInto;
 
 use crate::check::{ANY, Checker, Node, Scalar};
 use crate::error::{Error, ErrorKind, Violation};
@@ -71,12 +71,17 @@ struct Run<'c> {
     /// A stack of the keys of open maps and the items of open sets. A collision only costs the slow path.
     hashes: Vec<u64>,
     steps: Vec<String>,
+    /// Strings that only have to be strings are skipped, since unescaping them would cost a copy.
+    skips_strings: bool,
 }
 
 impl<'c> Run<'c> {
     #[inline]
     fn new(checker: &'c Checker, text: &'c str, mode: Mode) -> Self {
-        Run { checker, text, mode, depth: 0, refused: false, hashes: Vec::new(), steps: Vec::new() }
+        // Skipping does not notice half a surrogate pair.
+        let skips_strings =
+            mode == Mode::Validate && text.contains('\\') && !text.contains("\\ud") && !text.contains("\\uD");
+        Run { checker, text, mode, depth: 0, refused: false, hashes: Vec::new(), steps: Vec::new(), skips_strings }
     }
 
     fn finish(&mut self, end: serde_json::Result<()>) -> Result<(), Failure> {
@@ -110,11 +115,12 @@ impl<'c> Run<'c> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar<E: de::Error>(&mut self, node: &Node, scalar: Scalar) -> Result<(), E> {
-        if node.free.has(scalar.types()) || self.admits(node, scalar) { Ok(()) } else { Err(self.refuse()) }
+        if node.is_free(scalar) || self.admits(node, scalar) { Ok(()) } else { Err(self.refuse()) }
     }
 
+    #[inline(never)]
     fn admits(&mut self, node: &Node, scalar: Scalar) -> bool {
         if node.is_unique_item {
             self.remember(scalar);
@@ -138,8 +144,17 @@ impl<'c> Run<'c> {
 
     fn forget(&mut self, mark: usize) -> bool {
         let recent = &mut self.hashes[mark..];
-        recent.sort_unstable();
-        let distinct = recent.windows(2).all(|pair| pair[0] != pair[1]);
+        let distinct = if recent.len() <= 24 {
+            // Among so few, a bit for each hash leaves hardly any pair to compare.
+            let mut seen = [0u64; 8];
+            recent.iter().enumerate().all(|(at, hash)| {
+                let (word, bit) = (&mut seen[(hash >> 6) as usize % 8], 1 << (hash % 64));
+                std::mem::replace(word, *word | bit) & bit == 0 || !recent[..at].contains(hash)
+            })
+        } else {
+            recent.sort_unstable();
+            recent.windows(2).all(|pair| pair[0] != pair[1])
+        };
         self.hashes.truncate(mark);
         distinct
     }
@@ -173,7 +188,9 @@ impl<'c> Run<'c> {
 #[inline]
 fn hash(bytes: &[u8]) -> u64 {
     let mix = |hash: u64, word: u64| (hash ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29);
-    let (words, rest) = bytes.as_chunks();
-    let hash = words.iter().fold((bytes.len() as u64) << 56, |hash, word| mix(hash, u64::from_le_bytes(*word)));
-    mix(hash, rest.iter().fold(0, |word, byte| word << 8 | u64::from(*byte)))
+    let Some(last) = bytes.last_chunk() else {
+        return mix(bytes.len() as u64, bytes.iter().fold(0, |word, byte| word << 8 | u64::from(*byte)) << 8);
+    };
+    let words = bytes[..bytes.len() - 1].as_chunks().0.iter().chain([last]);
+    words.fold(bytes.len() as u64, |hash, word| mix(hash, u64::from_le_bytes(*word)))
 }

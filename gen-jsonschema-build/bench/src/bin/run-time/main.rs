@@ -1,0 +1,235 @@
+//! Times validation and decoding against boon and jsonschema. An argument picks the cases whose names contain it.
+
+mod shapes;
+
+use gen_jsonschema_runtime::{Dialect, JsonSchema, Schema};
+use jsonschema::json::JsonText;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Value, json};
+use shapes::*;
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+include!(concat!(env!("OUT_DIR"), "/jsonschema_gen.rs"));
+
+/// The validator that jsonschema's macro compiles from a committed schema. It counts the errors.
+macro_rules! compiled {
+    ($path:literal) => {{
+        #[jsonschema_with_macro::validator(path = $path, validate_formats = true)]
+        struct Compiled;
+        |value| {
+            if Compiled::is_valid(value) {
+                0
+            } else {
+                Compiled::iter_errors(value).map(|error| error.to_string()).count()
+            }
+        }
+    }};
+}
+
+fn main() {
+    if let Ok(validator) = std::env::var(COLD) {
+        return first_in_process(&validator);
+    }
+    let mut report = Report::default();
+    println!(
+        "| µs | ours | boon | jsonschema | macro | json-text | lead | skipping | serde | from_json | from_reply |"
+    );
+    println!("|---|{}", "--:|".repeat(10));
+    report.case::<ToolCall>("tool call", &tool_call(0), compiled!("jsonschema/ToolCall.json"));
+    report.cases::<Records>("records", tool_call, compiled!("jsonschema/Records.json"));
+    report.cases::<Events>("tag first", tag_first, compiled!("jsonschema/Events.json"));
+    report.cases::<Events>("tag last", tag_last, compiled!("jsonschema/Events.json"));
+    report.cases::<Maps>("maps", map, compiled!("jsonschema/Maps.json"));
+    report.cases::<Texts>("escapes", text, compiled!("jsonschema/Texts.json"));
+    report.cases::<Numbers>("numbers", sample, compiled!("jsonschema/Numbers.json"));
+    report.cases::<Timestamps>("timestamps", reading, compiled!("jsonschema/Timestamps.json"));
+    report.cases::<Forest>("recursion", tree, compiled!("jsonschema/Forest.json"));
+    println!();
+    for (name, ratios) in [
+        ("lead, valid", &report.valid),
+        ("lead, invalid", &report.invalid),
+        ("from_json / serde", &report.decoding),
+        ("from_reply / serde", &report.replies),
+    ] {
+        let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+        let (min, max) = ratios.iter().fold((f64::MAX, 0f64), |(min, max), ratio| (min.min(*ratio), max.max(*ratio)));
+        println!("{name}: geometric mean {mean:.2}, from {min:.2} to {max:.2}");
+    }
+    println!(
+        "\n| First use, µs | ours | boon | jsonschema | json-text | bytes, ours | bytes, schemars |\n|---|{}",
+        "--:|".repeat(6)
+    );
+    first_use::<ToolCall>("tool call", &tool_call(0));
+    first_use::<Events>("tagged union", &json!({ "items": [tag_first(0)] }));
+    first_use::<Forest>("recursion", &json!({ "items": [tree(0)] }));
+    first_use::<Timestamps>("timestamps", &json!({ "items": [reading(0)] }));
+    let cold = ["ours", "boon", "jsonschema", "json-text"].map(|validator| {
+        let run =
+            || std::process::Command::new(std::env::current_exe().unwrap()).env(COLD, validator).output().unwrap();
+        (0..15).map(|_| String::from_utf8(run().stdout).unwrap().parse::<u64>().unwrap()).min().unwrap().to_string()
+    });
+    println!("| tool call, in a new process | {} | | |", cold.join(" | "));
+}
+
+#[derive(Default)]
+struct Report {
+    valid: Vec<f64>,
+    invalid: Vec<f64>,
+    decoding: Vec<f64>,
+    replies: Vec<f64>,
+}
+
+impl Report {
+    fn cases<T: JsonSchema + DeserializeOwned>(
+        &mut self,
+        name: &str,
+        item: fn(usize) -> Value,
+        compiled: fn(&Value) -> usize,
+    ) {
+        for (size, bytes) in [("3 KB", 3_000), ("300 KB", 300_000)] {
+            let items: Value = (0..bytes / item(10).to_string().len()).map(item).collect();
+            self.case::<T>(&format!("{name}, {size}"), &json!({ "items": items }), compiled);
+        }
+    }
+
+    fn case<T: JsonSchema + DeserializeOwned>(&mut self, name: &str, document: &Value, compiled: fn(&Value) -> usize) {
+        if std::env::args().nth(1).is_some_and(|wanted| !name.contains(&wanted)) {
+            return;
+        }
+        let text = document.to_string().into_bytes();
+        let reply = as_reply::<T>(document).to_string();
+        let [skipping, serde, from_json, from_reply] = race([
+            &|| assert!(serde_json::from_slice::<IgnoredAny>(black_box(&text)).is_ok()),
+            &|| drop(black_box(serde_json::from_slice::<T>(black_box(&text)).unwrap())),
+            &|| drop(black_box(T::from_json(black_box(&text)).unwrap())),
+            &|| drop(black_box(T::from_reply(Dialect::OpenAi, black_box(&reply)).unwrap())),
+        ]);
+        self.decoding.push(from_json / serde);
+        self.replies.push(from_reply / serde);
+        let (cells, lead) = validators::<T>(&text, 0, compiled);
+        self.valid.push(lead);
+        println!("| {name} | {cells} | {skipping:.2} | {serde:.2} | {from_json:.2} | {from_reply:.2} |");
+
+        // One wrong value, halfway through.
+        let mut broken = document.clone();
+        let middle = broken["items"].as_array().map(|items| items.len() / 2);
+        let path = middle.map_or("/start_line".to_owned(), |middle| format!("/items/{middle}"));
+        *broken.pointer_mut(&path).unwrap() = json!(true);
+        let (cells, lead) = validators::<T>(broken.to_string().as_bytes(), 1, compiled);
+        self.invalid.push(lead);
+        println!("| {name}, invalid | {cells} | | | | |");
+    }
+}
+
+/// OpenAI is sent maps as lists of entries. Everything else here it writes as it is.
+fn as_reply<T: JsonSchema>(document: &Value) -> Value {
+    let entries = |map: &Value| {
+        map.as_object().unwrap().iter().map(|(key, value)| json!({ "key": key, "value": value })).collect::<Value>()
+    };
+    match T::schema() == Maps::schema() {
+        true => json!({ "items": document["items"].as_array().unwrap().iter().map(entries).collect::<Value>() }),
+        false => document.clone(),
+    }
+}
+
+fn boon_for(schema: &Value) -> (boon::Schemas, boon::SchemaIndex) {
+    let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
+    compiler.enable_format_assertions();
+    compiler.add_resource("mem:///bench", schema.clone()).unwrap();
+    let index = compiler.compile("mem:///bench", &mut schemas).unwrap();
+    (schemas, index)
+}
+
+/// From text to a verdict and, for invalid text, the messages. Returns the cells, and our lead over the fastest peer.
+fn validators<T: JsonSchema>(text: &[u8], errors: usize, compiled: fn(&Value) -> usize) -> (String, f64) {
+    let schema = T::schema().to_value();
+    let (schemas, index) = boon_for(&schema);
+    let on_values = jsonschema::options().should_validate_formats(true).build(&schema).unwrap();
+    let on_text = jsonschema::options_for::<JsonText>().should_validate_formats(true).build(&schema).unwrap();
+    let parse = || serde_json::from_slice::<Value>(black_box(text)).unwrap();
+    let times = race([
+        &|| assert_eq!(T::validate_json(black_box(text)).err().map(|error| error.to_string()).iter().count(), errors),
+        &|| {
+            assert_eq!(schemas.validate(&parse(), index).err().map(|error| format!("{error:#}")).iter().count(), errors)
+        },
+        &|| {
+            let value = parse();
+            assert_eq!(
+                if on_values.is_valid(&value) {
+                    0
+                } else {
+                    on_values.iter_errors(&value).map(|error| error.to_string()).count()
+                },
+                errors
+            );
+        },
+        &|| assert_eq!(compiled(&parse()), errors),
+        &|| {
+            let document = JsonText::parse(black_box(text)).unwrap();
+            let is_valid = on_text.is_valid(document.root());
+            assert_eq!(
+                if is_valid { 0 } else { on_text.iter_errors(document.root()).map(|error| error.to_string()).count() },
+                errors
+            );
+        },
+    ]);
+    let lead = times[1..].iter().copied().fold(f64::MAX, f64::min) / times[0];
+    (format!("{} | {lead:.2}×", times.map(|time| format!("{time:.2}")).join(" | ")), lead)
+}
+
+/// From a schema's text to its first verdict.
+const FIRST_USES: [(&str, fn(&'static str, &str) -> bool); 4] = [
+    ("ours", |schema, json| Schema::__embedded(schema, false).__with_engine().validate_json(json).is_ok()),
+    ("boon", |schema, json| {
+        let (schemas, index) = boon_for(&parse(schema));
+        schemas.validate(&parse(json), index).is_ok()
+    }),
+    ("jsonschema", |schema, json| {
+        jsonschema::options().should_validate_formats(true).build(&parse(schema)).unwrap().is_valid(&parse(json))
+    }),
+    ("json-text", |schema, json| {
+        let validator = jsonschema::options_for::<JsonText>().should_validate_formats(true).build(&parse(schema));
+        validator.unwrap().is_valid(JsonText::parse(json.as_bytes()).unwrap().root())
+    }),
+];
+
+/// Set in a child process, to the validator whose very first use it is to time.
+const COLD: &str = "BENCH_FIRST_USE";
+
+fn parse(text: &str) -> Value {
+    serde_json::from_str(text).unwrap()
+}
+
+fn first_in_process(validator: &str) {
+    let (_, first_use) = FIRST_USES.into_iter().find(|(name, _)| *name == validator).unwrap();
+    let (json, start) = (tool_call(0).to_string(), Instant::now());
+    assert!(first_use(ToolCall::schema().as_str(), &json));
+    print!("{}", start.elapsed().as_micros());
+}
+
+/// In a process whose libraries are already warm.
+fn first_use<T: JsonSchema + schemars::JsonSchema>(name: &str, document: &Value) {
+    let (text, json) = (T::schema().as_str(), &document.to_string());
+    let runners = FIRST_USES.map(|(_, first_use)| move || assert!(first_use(text, json)));
+    let times = race(runners.each_ref().map(|runner| runner as &dyn Fn()));
+    let theirs = serde_json::to_string(&schemars::schema_for!(T)).unwrap().len();
+    println!("| {name} | {} | {} | {theirs} |", times.map(|time| format!("{time:.1}")).join(" | "), text.len());
+}
+
+/// The best of fifteen rounds for each runner, in microseconds a call. They take turns, so that noise hits all alike.
+fn race<const N: usize>(runners: [&dyn Fn(); N]) -> [f64; N] {
+    let mut best = [f64::MAX; N];
+    for _ in 0..15 {
+        for (runner, best) in runners.iter().zip(&mut best) {
+            let (start, mut calls) = (Instant::now(), 0u32);
+            while start.elapsed() < Duration::from_millis(3) {
+                let batch = calls.clamp(1, 64);
+                (0..batch).for_each(|_| runner());
+                calls += batch;
+            }
+            *best = best.min(start.elapsed().as_secs_f64() * 1e6 / f64::from(calls));
+        }
+    }
+    best
+}
