@@ -224,7 +224,14 @@ impl Writer<'_> {
         let outline = |glue: &Glue| {
             (glue.schema.is_some(), glue.output.as_ref().map(ToString::to_string), glue.items.to_string())
         };
-        if let Some((other, ..)) = arm.members[1..].iter().find(|(.., other)| outline(other) != outline(glue)) {
+        // The expansions of one arm can differ only in their schemas, and only the module can choose between those.
+        let schema_of = |glue: &Glue| glue.schema.as_ref().map(ToString::to_string);
+        let clashes = |(at, (_, module, other)): &(usize, &(&Root, String, Glue))| {
+            let mut earlier = arm.members[..*at].iter();
+            outline(other) != outline(glue)
+                || earlier.any(|(_, same, glue)| same == module && schema_of(glue) != schema_of(other))
+        };
+        if let Some((_, (other, ..))) = arm.members.iter().enumerate().skip(1).find(clashes) {
             self.errors.push(name_clash(
                 &other.site,
                 &first.site,

@@ -32,6 +32,7 @@ fn committed_files_ignore_the_build_and_embedded_schemas_follow_it() {
 fn what_one_run_cannot_decide_is_an_error() {
     fails("@root struct Root { #[cfg(test)] a: u8 }", &["depends on `cfg(test)`"]);
     fails("@root struct Root { #[cfg_attr(test, serde(default))] a: u8 }", &["depends on `cfg(test)`"]);
+    fails("#[cfg(test)] @root struct Root(u8); #[cfg(not(test))] @root struct Root(bool);", &["two marked types"]);
     fails("@root enum Root { A, #[cfg(has_gpu)] B }", &["cannot tell whether this condition holds"]);
     fails("#[cfg(test)] type T = u8; #[cfg(not(test))] type T = bool; @root struct Root(T);", &["two meanings"]);
     assert_eq!(

@@ -78,9 +78,9 @@ struct Run<'c> {
 impl<'c> Run<'c> {
     #[inline]
     fn new(checker: &'c Checker, text: &'c str, mode: Mode) -> Self {
-        // Skipping does not notice half a surrogate pair.
-        let skips_strings =
-            mode == Mode::Validate && text.contains('\\') && !text.contains("\\ud") && !text.contains("\\uD");
+        // A fold, unlike a search, is vectorized. Skipping would not notice half a surrogate pair.
+        let has_escapes = || text.bytes().fold(false, |found, byte| found | (byte == b'\\'));
+        let skips_strings = mode == Mode::Validate && has_escapes() && !text.contains("\\ud") && !text.contains("\\uD");
         Run { checker, text, mode, depth: 0, refused: false, hashes: Vec::new(), steps: Vec::new(), skips_strings }
     }
 

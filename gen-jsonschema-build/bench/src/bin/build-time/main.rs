@@ -19,7 +19,7 @@ fn main() {
     }
     println!("\n| Seconds | serde alone | schemars adds | we add | ratio |\n|---|--:|--:|--:|--:|");
     for (part, types, decodes, rounds) in
-        [("rebuilds", 10, false, 5), ("rebuilds", 500, false, 3), ("decoding", 500, true, 1), ("large", 5000, false, 1)]
+        [("rebuilds", 10, false, 5), ("rebuilds", 500, false, 3), ("decoding", 100, true, 2), ("large", 5000, false, 1)]
     {
         if wants(part) {
             rebuilds(&work, types, decodes, rounds);
