@@ -1,6 +1,7 @@
 //! The limits on input, and the errors for text that is not JSON.
 
 use crate::error::{Error, ErrorKind, Violation};
+use crate::wording;
 use serde_json::Value;
 use serde_json::de::{Deserializer, StrRead};
 
@@ -72,9 +73,15 @@ fn truncated(line: usize, column: usize) -> Error {
     Violation::new("", ErrorKind::Truncated, "complete JSON", "the end of the text").worded(message).into()
 }
 
-pub(crate) fn syntax_error(error: &serde_json::Error) -> Error {
+pub(crate) fn syntax_error(error: &serde_json::Error, text: &str) -> Error {
     if error.is_eof() {
         return truncated(error.line(), error.column());
     }
-    Violation::new("", ErrorKind::Syntax, "JSON", error.to_string()).worded(format!("invalid JSON: {error}")).into()
+    // A model cannot count columns, but it recognises a code fence or a comment.
+    let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let rest = line[line.floor_char_boundary(error.column().saturating_sub(1))..].trim_end();
+    let near = if rest.is_empty() { String::new() } else { format!(", near `{}`", wording::cut(rest, 20)) };
+    Violation::new("", ErrorKind::Syntax, "JSON", error.to_string())
+        .worded(format!("invalid JSON: {error}{near}"))
+        .into()
 }

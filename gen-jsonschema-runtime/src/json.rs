@@ -46,7 +46,7 @@ impl<'a> Json<'a> {
             }
             Ok(json) => Ok(json),
             Err(_) if seen.too_deep => Err(input::too_deep(levels)),
-            Err(error) => Err(input::syntax_error(&error)),
+            Err(error) => Err(input::syntax_error(&error, text)),
         }
     }
 

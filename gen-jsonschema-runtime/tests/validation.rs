@@ -100,8 +100,8 @@ fn a_whole_float_is_an_integer() {
 
 #[test]
 fn text_that_is_not_json_says_where() {
-    says(&events(), "{\n  \"events\": [,]}", "invalid JSON: expected value at line 2 column 14");
-    says(&events(), r#"{"events": []} {}"#, "invalid JSON: trailing characters at line 1 column 16");
+    says(&events(), "{\n  \"events\": [,]}", "invalid JSON: expected value at line 2 column 14, near `,]}`");
+    says(&events(), r#"{"events": []} {}"#, "invalid JSON: trailing characters at line 1 column 16, near `{}`");
     says(
         &events(),
         r#"{"events": [], "x": "ab"#,

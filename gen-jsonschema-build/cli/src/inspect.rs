@@ -107,6 +107,7 @@ pub fn list(
             &mut project(folder, refs).types(if all { Query::All } else { Query::Marked }).map_err(Failure::Invalid)?,
         );
     }
+    types.retain(|ty| all || !ty.is_generic);
     let rows = in_parallel(&types, |ty| row(ty, packages.len() > 1));
     if json {
         *output = format!("{:#}\n", Value::from(rows));
@@ -138,6 +139,7 @@ fn row(ty: &Type, names_crate: bool) -> Value {
         "bytes": schema.as_ref().ok().map(|schema| schema.as_str().len()),
         "dialects": Dialect::ALL.iter().filter(fits).map(|dialect| dialect.name()).collect::<Vec<_>>(),
         "marked": ty.is_marked,
+        "deserialized": ty.is_deserialized,
         "generic": ty.is_generic,
         "rendered": ty.is_rendered,
     })

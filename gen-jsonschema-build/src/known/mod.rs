@@ -166,10 +166,7 @@ pub fn helper(path: &str, direction: Direction) -> Option<Shape> {
     let (path, is_option) = path.strip_suffix("_option").map_or((path, false), |path| (path, true));
     let shape = match path {
         "rust_decimal::serde::str" => text::decimal(direction),
-        "rust_decimal::serde::float" => Shape {
-            keywords: vec![("minimum", (-7.9e28).into()), ("maximum", 7.9e28.into())],
-            ..Kind::Float { is_single: false }.into()
-        },
+        "rust_decimal::serde::float" => Kind::Float { is_single: false }.into(),
         "uuid::serde::simple" => Shape::pattern("[0-9a-fA-F]{32}"),
         "uuid::serde::hyphenated" => Shape::format("uuid"),
         _ => dates::helper(path)?,

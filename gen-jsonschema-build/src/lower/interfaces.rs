@@ -69,7 +69,7 @@ impl Lowerer<'_> {
                 "serde_json::Value",
             ));
         }
-        let Some((call, registration)) = self.registration(def) else {
+        let Some((call, registration)) = self.registration(def).filter(|(_, found)| !found.members.is_empty()) else {
             let error = Diagnostic::at(&site, format!("cannot tell which types stand behind `dyn {name}`"));
             return Err(error.help(format!(
                 "list them beside the trait: `gen_jsonschema_runtime::interface!({name}, {{ First, Second }});`"

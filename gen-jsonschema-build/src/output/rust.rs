@@ -7,7 +7,7 @@
 use super::providers::Providers;
 use crate::analysis::{Analysis, Errors, Mark, Root, Schemas, name_clash};
 use crate::declaration::Tagging;
-use crate::diagnostic::{self, Diagnostic};
+use crate::diagnostic;
 use crate::emit::Emitted;
 use crate::shape::Direction;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -38,10 +38,7 @@ struct Arm<'a> {
 
 /// With `defers_errors`, a type that has errors fails only if rustc gets as far as its schema.
 pub fn generate(analysis: &Analysis, roots: &[Root], defers_errors: bool) -> Result<String, Errors> {
-    let Some(runtime) = analysis.package.runtime_name().or(roots.is_empty().then_some("")) else {
-        let error = Diagnostic::new("this package has schemas, but does not depend on gen-jsonschema-runtime");
-        return Err(error.help("run `cargo add gen-jsonschema-runtime`").into());
-    };
+    let runtime = analysis.package.runtime_name();
     let runtime = syn::parse_str::<syn::Path>(&format!("::{runtime}")).map(|path| quote!(#path)).unwrap_or_default();
     let mut writer =
         Writer { runtime: &runtime, providers: Providers::new(analysis, roots, &runtime), errors: Vec::new() };

@@ -86,9 +86,9 @@ impl Package {
     }
 
     /// The name by which this package's source refers to the runtime.
-    pub fn runtime_name(&self) -> Option<&str> {
-        let runtime = self.dependencies.iter().find(|dependency| dependency.package == RUNTIME)?;
-        Some(runtime.renamed.as_deref().unwrap_or(RUNTIME))
+    pub fn runtime_name(&self) -> &str {
+        let runtime = self.dependencies.iter().find(|dependency| dependency.package == RUNTIME);
+        runtime.and_then(|runtime| runtime.renamed.as_deref()).unwrap_or(RUNTIME)
     }
 }
 

@@ -135,13 +135,24 @@ fn is_qualifier(token: &TokenTree, next: &TokenTree) -> bool {
     }
 }
 
-/// An item ends at `;` or, unless it needs one, at braces that are not a const argument.
+/// An item ends at `;` or, unless it needs one, at braces that are not a const argument. A half-typed one ends where
+/// another begins, so that it hides no type.
 fn end_of_item(tokens: &[TokenTree], needs_semicolon: bool) -> usize {
-    let is_argument = |at: usize| tokens.get(at + 1).is_some_and(|next| is_mark(next, '>') || is_mark(next, ','));
-    let ends = |(at, token): (usize, &TokenTree)| {
-        is_mark(token, ';') || !needs_semicolon && group(token, Delimiter::Brace).is_some() && !is_argument(at)
+    let is_at =
+        |at: usize, marks: &str| tokens.get(at).is_some_and(|token| marks.chars().any(|mark| is_mark(token, mark)));
+    let end = |(at, token): (usize, &TokenTree)| match token {
+        TokenTree::Punct(mark) if mark.as_char() == ';' => Some(at + 1),
+        TokenTree::Punct(mark) if mark.as_char() == '#' && at > 0 && !is_at(at - 1, "<,") => Some(at),
+        TokenTree::Group(braces) if braces.delimiter() == Delimiter::Brace => {
+            (!needs_semicolon && !is_at(at + 1, ">,")).then_some(at + 1)
+        }
+        // `use<…>` is a bound.
+        TokenTree::Ident(word) if at > 0 && !is_at(at + 1, "<") => {
+            matches!(&*word.to_string(), "pub" | "struct" | "enum" | "mod" | "type" | "trait" | "use").then_some(at)
+        }
+        _ => None,
     };
-    tokens.iter().enumerate().position(ends).map_or(tokens.len(), |at| at + 1)
+    tokens.iter().enumerate().find_map(end).unwrap_or(tokens.len())
 }
 
 type Classified<'a> = (ItemKind, Ident, Option<&'a [TokenTree]>);
@@ -155,7 +166,7 @@ fn classify<'a>(file: &Rc<File>, keyword: &str, tokens: &'a [TokenTree]) -> Opti
         "const" => (ItemKind::Const, ident(1).filter(|name| name != "_")?, None),
         "use" => (ItemKind::Use, ident(0)?, Some(&tokens[1..])),
         "extern" => (ItemKind::ExternCrate, ident(2)?, Some(&tokens[2..])),
-        "trait" => (ItemKind::Trait, ident(1)?, Some(&[])),
+        "trait" => (ItemKind::Trait, ident(1).filter(|_| braces.is_some())?, Some(&[])),
         "fn" => (ItemKind::Function, ident(1)?, Some(&[])),
         "mod" => (ItemKind::Module(braces.map(|braces| split(file, braces.stream()))), ident(1)?, Some(&[])),
         "impl" => return classify_impl(file, &tokens[1..tokens.len().max(2) - 1], braces?),

@@ -208,6 +208,17 @@ fn unrelated_code_never_blocks() {
 }
 
 #[test]
+fn a_half_typed_item_hides_no_type() {
+    for typed in ["fn", "pub fn half(a: u8) ->", "impl Root", "use std::", "const X: u8 =", "let", "trait T"] {
+        assert_eq!(
+            outline(&format!("{typed}\n@root struct Root(Next); {typed}\ntype Next = u8; {typed}")),
+            "integer",
+            "{typed}"
+        );
+    }
+}
+
+#[test]
 fn source_that_does_not_parse_is_left_to_rustc() {
     for broken in ["mod open;\n//- src/open.rs\nfn half() {", "mod missing;", "@root struct Other { a: }"] {
         let outcome = run_with(&format!("@root struct Root(u8); {broken}"), &[]).unwrap();

@@ -92,6 +92,7 @@ fn other_faults_are_named() {
         ("enum Root {}", "no variant"),
         ("#[serde(renam = \"x\")] struct Root;", "unknown serde container attribute"),
         ("struct Root(Box<dyn Event>); trait Event {}", "interface!(Event"),
+        ("struct Root { #[serde(flatten)] a: Box<dyn E>, b: u8 } trait E {} interface!(E, {});", "interface!(E"),
     ];
     cases.iter().for_each(|(item, words)| fails(&format!("{parts} @root {item}"), &[words]));
     fails("#[serde_inline_default] @root struct Root;", &["may change the type"]);

@@ -16,7 +16,7 @@ pub(crate) use judge::Judge;
 pub(crate) use rules::{Array, Count, Literals, Names, Node, Object, Property, Scalar, Types, same_text};
 pub(crate) use select::{Clue, Selector};
 
-use crate::error::{Error, Violation};
+use crate::error::{Error, ErrorKind, Violation};
 use crate::json::Json;
 use crate::pointer::Path;
 use crate::{input, stream};
@@ -85,7 +85,10 @@ impl Checker {
     pub fn judge(&self, json: &Json) -> Result<(), Error> {
         let mut judge = Judge::new(self);
         json.find_repeated_keys(&Path::Root, &mut judge.violations);
-        judge.check(json, self.root, Some(&Path::Root));
+        // The verdict must not depend on whether words were found for it.
+        if !judge.check(json, self.root, Some(&Path::Root)) && judge.violations.is_empty() {
+            return Err(Violation::new("", ErrorKind::Constraint, "JSON that fits the schema", json.shown()).into());
+        }
         if judge.violations.is_empty() { Ok(()) } else { Err(Error::new(judge.violations)) }
     }
 }

@@ -78,9 +78,7 @@ struct Run<'c> {
 impl<'c> Run<'c> {
     #[inline]
     fn new(checker: &'c Checker, text: &'c str, mode: Mode) -> Self {
-        // A fold, unlike a search, is vectorized. Skipping would not notice half a surrogate pair.
-        let has_escapes = || text.bytes().fold(false, |found, byte| found | (byte == b'\\'));
-        let skips_strings = mode == Mode::Validate && has_escapes() && !text.contains("\\ud") && !text.contains("\\uD");
+        let skips_strings = mode == Mode::Validate && has_only_short_escapes(text.as_bytes());
         Run { checker, text, mode, depth: 0, refused: false, hashes: Vec::new(), steps: Vec::new(), skips_strings }
     }
 
@@ -183,6 +181,16 @@ impl<'c> Run<'c> {
     fn offset(&self, key: &str) -> Option<usize> {
         key.as_ptr().addr().checked_sub(self.text.as_ptr().addr()).filter(|offset| *offset < self.text.len())
     }
+}
+
+/// Whether there are escapes, and none is `\u`: skipping would not notice half a surrogate pair.
+fn has_only_short_escapes(text: &[u8]) -> bool {
+    // Folds, unlike searches, are vectorized.
+    text.iter().fold(false, |found, byte| found | (*byte == b'\\'))
+        && !text
+            .iter()
+            .zip(&text[1..])
+            .fold(false, |found, (first, second)| found | (*first == b'\\') & (*second == b'u'))
 }
 
 #[inline]
