@@ -27,8 +27,7 @@ pub fn engine_need(schema: &Value) -> Result<Option<(String, String)>, Error> {
 pub const fn seen_in(module: &str, modules: &[&str]) -> usize {
     let mut index = 0;
     while index < modules.len() {
-        // Modules that differ only in case would be two files with one name, on some systems.
-        if module.eq_ignore_ascii_case(modules[index]) {
+        if is_same_module(module.as_bytes(), modules[index].as_bytes()) {
             return index;
         }
         index += 1;
@@ -37,6 +36,18 @@ pub const fn seen_in(module: &str, modules: &[&str]) -> usize {
         "gen-jsonschema never saw this `#[derive(JsonSchema)]`, only one on another type of the same name; \
          it does not read macros or function bodies, nor tests and examples that the `targets` setting omits"
     );
+}
+
+/// rustc spells a module that is named like a keyword with `r#`, and which words those are depends on the edition.
+const fn is_same_module(mut spelt: &[u8], mut plain: &[u8]) -> bool {
+    loop {
+        match (spelt, plain) {
+            ([b'r', b'#', rest @ ..], _) => spelt = rest,
+            ([a, spelt_rest @ ..], [b, plain_rest @ ..]) if *a == *b => (spelt, plain) = (spelt_rest, plain_rest),
+            ([], []) => return true,
+            _ => return false,
+        }
+    }
 }
 
 /// Holds when the marked type is the one that its module declares, not one of the same name in a function body.

@@ -34,6 +34,7 @@ fn generated_code_is_silent_and_immune_to_the_users_names() {
             #[jsonschema(schema_fn = Schema::integer)]
             struct Built(u8);
             impl Inner { fn method(&self) -> Schema { Schema::constant(self.b) } }
+            mod r#type { #[derive(serde::Deserialize, super::JsonSchema)] struct Keyword; }
             fn function(_: &Field) -> Schema { Schema::integer() }
         }"#####;
     for edition in ["2021", "2024"] {

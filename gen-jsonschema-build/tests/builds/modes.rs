@@ -2,6 +2,8 @@
 
 use crate::scratch::{NO_CHANGES, Run, Scratch, program};
 
+type Drift = fn(&Scratch);
+
 const SCHEMA: &str = "jsonschema/Person.json";
 
 #[test]
@@ -17,7 +19,7 @@ fn drift_fails_without_writing_and_a_normal_build_repairs_it() {
             .write("jsonschema/Old.json", &scratch.read(SCHEMA))
             .write("jsonschema/Old.json.sum", &scratch.read("jsonschema/Person.json.sum"));
     };
-    let drifts: [(fn(&Scratch), &str); 6] = [
+    let drifts: [(Drift, &str); 6] = [
         (|scratch| scratch.edit("src/main.rs", "name:", "title:"), "+    \"title\": {"),
         (|scratch| scratch.edit(SCHEMA, "string", "integer"), "Person.json was edited by hand"),
         (|scratch| scratch.remove(SCHEMA), "Person.json is missing"),

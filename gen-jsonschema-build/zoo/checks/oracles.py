@@ -28,7 +28,7 @@ def install() -> None:
     if not (WORK / "node_modules").exists():
         venv.create(WORK / "venv", with_pip=True)
         subprocess.run([PYTHON, "-m", "pip", "install", "-q", *PACKAGES], check=True)
-        subprocess.run(["npm", "install", "--silent", "--prefix", WORK, "openai"], check=True)
+        subprocess.run(["npm", "install", "--silent", "--prefix", WORK, "openai@7"], check=True)
 
 
 def command(*arguments: str) -> Any:

@@ -179,7 +179,9 @@ fn validators<T: JsonSchema>(text: &[u8], errors: usize, compiled: fn(&Value) ->
 }
 
 /// From a schema's text to its first verdict.
-const FIRST_USES: [(&str, fn(&'static str, &str) -> bool); 4] = [
+type FirstUse = fn(&'static str, &str) -> bool;
+
+const FIRST_USES: [(&str, FirstUse); 4] = [
     ("ours", |schema, json| Schema::__embedded(schema, false).__with_engine().validate_json(json).is_ok()),
     ("boon", |schema, json| {
         let (schemas, index) = boon_for(&parse(schema));
