@@ -21,7 +21,8 @@ pub struct Violation {
     kind: ErrorKind,
     expected: String,
     found: String,
-    message: String,
+    /// Stands in for "expected …, found …".
+    message: Option<String>,
 }
 
 /// The kind of a [`Violation`].
@@ -73,6 +74,11 @@ impl Error {
         Error { violations, has_more }
     }
 
+    #[inline]
+    pub(crate) fn unless_empty(violations: Vec<Violation>) -> Result<(), Self> {
+        if violations.is_empty() { Ok(()) } else { Err(Error::new(violations)) }
+    }
+
     pub(crate) fn schema(path: impl Into<String>, problem: impl Display) -> Self {
         let violation = Violation::new(path, ErrorKind::Schema, "a usable JSON Schema", problem.to_string());
         violation.worded(format!("unusable schema: {problem}")).into()
@@ -108,13 +114,11 @@ impl Violation {
         expected: impl Into<String>,
         found: impl Into<String>,
     ) -> Self {
-        let (expected, found) = (expected.into(), found.into());
-        let message = format!("expected {expected}, found {found}");
-        Violation { path: path.into(), kind, expected, found, message }
+        Violation { path: path.into(), kind, expected: expected.into(), found: found.into(), message: None }
     }
 
     pub(crate) fn worded(self, message: String) -> Self {
-        Violation { message, ..self }
+        Violation { message: Some(message), ..self }
     }
 
     /// Where the violation is, as a JSON Pointer. The whole document is `""`.
@@ -146,14 +150,19 @@ impl From<Violation> for Error {
 
 impl Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if !self.path.is_empty() {
-            // Keys are the model's own text, so they can be long or hold line breaks.
+        // Keys are the model's own text, so they can be long or hold line breaks.
+        if self.path.len() <= 60 && !self.path.contains(char::is_control) {
+            f.write_str(&self.path)?;
+        } else {
             for step in self.path.split('/').skip(1) {
                 write!(f, "/{}", crate::wording::cut(step, 60).replace(char::is_control, " "))?;
             }
-            f.write_str(": ")?;
         }
-        f.write_str(&self.message)
+        f.write_str(if self.path.is_empty() { "" } else { ": " })?;
+        match &self.message {
+            Some(message) => f.write_str(message),
+            None => write!(f, "expected {}, found {}", self.expected, self.found),
+        }
     }
 }
 

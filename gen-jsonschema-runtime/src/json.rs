@@ -177,6 +177,17 @@ impl<'a> Json<'a> {
     }
 }
 
+impl<'a> From<Scalar<'a>> for Json<'a> {
+    fn from(scalar: Scalar<'a>) -> Self {
+        match scalar {
+            Scalar::Null => Json::Null,
+            Scalar::Bool(bool) => Json::Bool(bool),
+            Scalar::Number(number) => Json::Number(number),
+            Scalar::String(text) => Json::String(text.into()),
+        }
+    }
+}
+
 impl Serialize for Json<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {

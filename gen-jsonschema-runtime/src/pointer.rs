@@ -1,5 +1,6 @@
 //! JSON Pointers, built only when something has to be reported.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display};
 
 /// A place in a document, as a list that lives on the stack of whoever walks there.
@@ -20,8 +21,8 @@ impl Display for Path<'_> {
     }
 }
 
-pub(crate) fn escape(key: &str) -> String {
-    key.replace('~', "~0").replace('/', "~1")
+pub(crate) fn escape(key: &str) -> Cow<'_, str> {
+    if key.contains(['~', '/']) { key.replace('~', "~0").replace('/', "~1").into() } else { key.into() }
 }
 
 pub(crate) fn unescape(step: &str) -> String {

@@ -59,6 +59,37 @@ fn every_violation_is_listed_with_its_parts() {
     assert!(error.violations()[1].to_string().ends_with(r#"did you mean "max_rows"?"#));
 }
 
+/// Validating judges the parts that have faults, and decoding the whole document.
+#[test]
+fn faults_are_told_alike_from_a_part_and_from_the_whole() {
+    let item =
+        Schema::object().required("id", Schema::integer().keyword("maximum", 9)).optional("note", Schema::string());
+    let schema = Schema::array(item.optional("any", Schema::parse("{}").unwrap())).keyword("maxItems", 150);
+    let deep = |levels: usize| format!(r#"{{"any": {}{}}}"#, "[".repeat(levels), "]".repeat(levels));
+    let faults = [
+        r#"{"id": 10}"#,
+        r#"{"id": 123456789012345678901234567890}"#,
+        r#"{"id": "x", "other": 1}"#,
+        r#"{"\u0069d": 1, "other": 1}"#,
+        r#"{"id": 1, "id": 2}"#,
+        r#"{"other": {"a": 1, "a": 2}}"#,
+        r#"{"other": 1e999}"#,
+        r#"{"note": {"line": "a\nb"}, "id": 1}"#,
+        r#"{"id": 1, "note": "half \uD83D"}"#,
+        r#"{"id": 1, "note": "bad \u12"}"#,
+        "{}",
+        "[]",
+        &deep(126),
+        &deep(127),
+    ];
+    for (first, second) in faults.iter().flat_map(|first| faults.iter().map(move |second| (first, second))) {
+        for count in [1, 120, 160] {
+            let text = format!("[{}{second}]", format!("{first}, ").repeat(if first.len() > 99 { 1 } else { count }));
+            assert_eq!(schema.validate_json(&text).unwrap_err(), schema.decode::<Value>(&text).unwrap_err(), "{text}");
+        }
+    }
+}
+
 #[test]
 fn errors_stay_short() {
     let error = Schema::array(Schema::integer()).validate_value(json!(vec!["x".repeat(10_000); 500])).unwrap_err();

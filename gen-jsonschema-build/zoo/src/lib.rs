@@ -22,6 +22,8 @@ pub struct Case {
     pub round_trip: fn(&str) -> Result<Value, Error>,
     /// Whether `from_reply` gives what `from_json` gives.
     pub reply_equals: fn(Dialect, &str, &str) -> Result<(), String>,
+    /// Whether two replies give one result.
+    pub replies_agree: fn(Dialect, &str, &str) -> Result<(), String>,
     pub from_reply: fn(Dialect, &str) -> Result<(), Error>,
     /// Whether plain serde_json gives what `from_json` gives.
     pub serde_agrees: fn(&str) -> Result<(), String>,
@@ -39,6 +41,7 @@ impl Case {
             respells: false,
             round_trip: |json| Ok(serde_json::from_str(&serde_json::to_string(&T::from_json(json)?).unwrap()).unwrap()),
             reply_equals: |dialect, reply, json| same(T::from_reply(dialect, reply), Ok(T::from_json(json).unwrap())),
+            replies_agree: |dialect, one, other| same(T::from_reply(dialect, one), T::from_reply(dialect, other)),
             from_reply: |dialect, reply| T::from_reply(dialect, reply).map(drop),
             serde_agrees: |json| {
                 same(T::from_json(json).unwrap(), serde_json::from_str(json).map_err(|error| error.to_string())?)

@@ -1,6 +1,7 @@
 //! After its first use, a schema costs no allocation on ordinary input.
 
-use gen_jsonschema_runtime::{Dialect, JsonSchema};
+use gen_jsonschema_runtime::{Dialect, JsonSchema, Schema};
+use serde_json::Value;
 use zoo::types::enums::Holder;
 use zoo::types::flattening::WithMap;
 
@@ -12,7 +13,7 @@ fn allocations(work: impl Fn()) -> u64 {
 #[test]
 fn valid_json_is_checked_without_allocating() {
     let events = r#"{"events": [
-        {"type": "created", "id": 1, "note": "a \"quoted\"\nline"}, {"reason": "red", "id": 2, "type": "deleted"},
+        {"type": "created", "id": 1, "note": "a \"quoted\"\nlin\u00e9"}, {"reason": "red", "id": 2, "type": "deleted"},
         {"id": "three", "type": "renamed"}, {"type": "labels", "a": true, "b": false}
     ], "destination": {"by": 1, "type": "Down"}, "level": 16, "pair": ["a", -1]}"#;
     assert_eq!(allocations(|| Holder::validate_json(events).unwrap()), 0);
@@ -23,4 +24,25 @@ fn valid_json_is_checked_without_allocating() {
 #[test]
 fn a_dialects_schema_is_made_once() {
     assert_eq!(allocations(|| assert!(!Holder::schema_for(Dialect::OpenAi).unwrap().as_str().is_empty())), 0);
+}
+
+#[test]
+fn one_fault_costs_the_same_in_any_amount_of_text() {
+    let schema = Schema::array(Schema::object().required("id", Schema::integer()));
+    for fault in [r#"{"id": "one"}"#, r#"{"di": 1}"#, r#"{"id": [1]}"#] {
+        let [short, long] = [1, 1000].map(|count| format!("[{fault}{}]", r#", {"id": 1}"#.repeat(count)));
+        let cost = |text: &str| allocations(|| assert!(schema.validate_json(text).is_err()));
+        assert_eq!(cost(&short), cost(&long), "{fault}");
+    }
+}
+
+#[test]
+fn a_list_of_entries_costs_what_its_map_does() {
+    let schema = Schema::parse(r#"{"type": "object", "additionalProperties": {"type": "integer"}}"#).unwrap();
+    let sent = schema.for_dialect(Dialect::OpenAi).unwrap();
+    let (reply, plain) = (r#"{"value": [{"key": "a", "value": 1}, {"key": "b", "value": 2}]}"#, r#"{"a": 1, "b": 2}"#);
+    assert_eq!(
+        allocations(|| assert_eq!(sent.decode_reply::<Value>(reply).unwrap()["b"], 2)),
+        allocations(|| assert_eq!(schema.decode::<Value>(plain).unwrap()["b"], 2)),
+    );
 }

@@ -53,13 +53,15 @@ impl Checker {
     }
 
     fn sum_up_branches(&mut self, id: Id) {
-        let types = self.alternatives(id).fold(Types::NONE, |all, branch| all | self.nodes[branch].types);
+        let (mut types, mut contested) = (Types::NONE, Types::NONE);
+        for branch in self.alternatives(id).map(|branch| &self.nodes[branch]) {
+            (types, contested) = (types | branch.types, contested | types & branch.types);
+        }
         let free = self.native_branches(id).fold(Types::NONE, |all, branch| all | branch.free);
         let array = self.native_branches(id).find_map(|branch| branch.array);
         let integers = self.native_branches(id).find_map(|branch| branch.free_integers);
         let node = &mut self.nodes[id];
-        node.types = types;
-        node.array = array;
+        (node.types, node.contested, node.array) = (types, contested, array);
         if node.foreign.is_none() && !node.is_unique_item {
             (node.free, node.free_integers) = (free, integers);
         }

@@ -20,7 +20,7 @@ use crate::error::{Error, ErrorKind, Violation};
 use crate::json::Json;
 use crate::pointer::Path;
 use crate::{input, stream};
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 /// An index into one of a [`Checker`]'s tables.
@@ -54,10 +54,7 @@ pub(crate) struct Checker {
 impl Checker {
     pub fn validate(&self, json: &[u8]) -> Result<(), Error> {
         let text = input::text(json)?;
-        match stream::read::<IgnoredAny>(self, text, stream::Mode::Validate) {
-            Ok(_) => Ok(()),
-            Err(_) => self.judge(&Json::parse(text)?),
-        }
+        stream::survey(self, text).map_or_else(|| self.judge(&Json::parse(text)?), Error::unless_empty)
     }
 
     pub fn decode<T: DeserializeOwned>(&self, json: &[u8]) -> Result<T, Error> {
@@ -83,12 +80,18 @@ impl Checker {
     }
 
     pub fn judge(&self, json: &Json) -> Result<(), Error> {
+        Error::unless_empty(self.violations(json, self.root, &Path::Root))
+    }
+
+    /// What is wrong with `json`, which is at `path` and should fit node `id`. Repeated keys come first.
+    pub fn violations(&self, json: &Json, id: Id, path: &Path) -> Vec<Violation> {
         let mut judge = Judge::new(self);
-        json.find_repeated_keys(&Path::Root, &mut judge.violations);
+        json.find_repeated_keys(path, &mut judge.violations);
         // The verdict must not depend on whether words were found for it.
-        if !judge.check(json, self.root, Some(&Path::Root)) && judge.violations.is_empty() {
-            return Err(Violation::new("", ErrorKind::Constraint, "JSON that fits the schema", json.shown()).into());
+        if !judge.check(json, id, Some(path)) && judge.violations.is_empty() {
+            let expected = "JSON that fits the schema";
+            return vec![Violation::new(path.to_string(), ErrorKind::Constraint, expected, json.shown())];
         }
-        if judge.violations.is_empty() { Ok(()) } else { Err(Error::new(judge.violations)) }
+        judge.violations
     }
 }

@@ -19,6 +19,7 @@ impl Types {
     pub const STRING: Types = Types(16);
     pub const ARRAY: Types = Types(32);
     pub const OBJECT: Types = Types(64);
+    pub const CONTAINERS: Types = Types(96);
     pub const ALL: Types = Types(127);
 
     pub fn named(name: &str) -> Option<Types> {
@@ -233,6 +234,8 @@ pub(crate) struct Node {
     pub selector: Option<Box<Selector>>,
     /// The alternatives of `anyOf`, flattened. A `$ref` is a union of one.
     pub branches: Option<Vec<Id>>,
+    /// The types that more than one of the branches has.
+    pub contested: Types,
     /// The node has keywords that only the engine knows. The verdict is the engine's; the rest is a sketch.
     pub foreign: Option<Id>,
     /// The node stands for the items of an array with `uniqueItems`.
@@ -352,6 +355,10 @@ impl Checker {
             Some(branches) => branches.iter().any(|branch| self.accepts_scalar(&self.nodes[*branch], scalar)),
             None => self.fault(node, scalar).is_none(),
         }
+    }
+
+    pub fn id_of(&self, node: &Node) -> Id {
+        (std::ptr::from_ref(node).addr() - self.nodes.as_ptr().addr()) / size_of::<Node>()
     }
 
     /// The nodes that `id` is a choice between: its branches, or itself alone.

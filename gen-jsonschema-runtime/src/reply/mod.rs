@@ -3,16 +3,17 @@
 mod fence;
 mod lenient;
 mod mend;
+mod shortcut;
 
 use crate::check::{Checker, Compiled};
-use crate::dialect::{self, BOX_KEY, Dialect, DialectError};
+use crate::dialect::{self, Dialect, DialectError};
 use crate::error::Error;
 use crate::json::Json;
-use crate::stream::{self, Mode};
-use crate::{input, notes, schema};
+use crate::{input, schema};
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
+use shortcut::Shortcut;
 use std::borrow::Borrow;
 use std::fmt;
 use std::sync::Arc;
@@ -27,17 +28,7 @@ struct Inner {
     original: Arc<Checker>,
     /// The shape of what the provider is asked for, with the notes on how to undo it.
     wire: Checker,
-    shortcut: Shortcut,
-}
-
-/// Whether a clean reply can be read in one pass against the original.
-#[derive(Clone, Copy)]
-enum Shortcut {
-    Direct,
-    /// After the root's wrapper is cut off.
-    Unboxed,
-    /// No: some value means another than it seems to.
-    None,
+    shortcut: Option<Shortcut>,
 }
 
 impl DialectSchema {
@@ -45,7 +36,7 @@ impl DialectSchema {
         let rewritten = dialect::rewrite(schema, dialect)?;
         let wire =
             Compiled::new(&rewritten).map_err(|error| DialectError::unusable(dialect, &error))?.without_engines();
-        let shortcut = Shortcut::of(&wire);
+        let shortcut = Shortcut::new(&wire, &original);
         let text = dialect::spell(rewritten, dialect).to_string();
         Ok(DialectSchema(Arc::new(Inner { dialect, text, original, wire, shortcut })))
     }
@@ -89,7 +80,7 @@ impl DialectSchema {
 
     fn decode_text<T: DeserializeOwned>(&self, text: &str) -> Result<T, Error> {
         let original = &self.0.original;
-        if let Some(Ok(value)) = self.0.shortcut.cut(text).map(|text| stream::read(original, text, Mode::Reply)) {
+        if let Some(value) = self.0.shortcut.and_then(|shortcut| shortcut.read(original, text)) {
             return Ok(value);
         }
         original.decode_settled(&self.restore_text(text)?).map_err(|error| self.retrace(text, error))
@@ -112,32 +103,6 @@ impl DialectSchema {
         match Json::parse(&fence::remove(text)) {
             Ok(reply) => mend::retrace(&self.0.wire, &reply, error),
             Err(_) => error,
-        }
-    }
-}
-
-impl Shortcut {
-    fn of(wire: &Checker) -> Self {
-        let disguises = [notes::ENCODING, notes::MEANINGS, notes::RENAMED, notes::ADDED, notes::ABSENT_IS_NULL];
-        let is_boxed = wire.nodes[wire.root].note(notes::ENCODING).is_some_and(|how| how == notes::AS_BOXED);
-        let mut others = wire.nodes.iter().enumerate().filter(|(id, _)| !is_boxed || *id != wire.root);
-        match (others.any(|(_, node)| disguises.iter().any(|note| node.note(note).is_some())), is_boxed) {
-            (true, _) => Shortcut::None,
-            (false, true) => Shortcut::Unboxed,
-            (false, false) => Shortcut::Direct,
-        }
-    }
-
-    #[inline]
-    fn cut(self, text: &str) -> Option<&str> {
-        match self {
-            Shortcut::Direct => Some(text),
-            // If what is left is one JSON value, then the wrapper had no other key.
-            Shortcut::Unboxed => {
-                let member = text.trim_ascii().strip_prefix('{')?.strip_suffix('}')?.trim_ascii_start();
-                member.strip_prefix('"')?.strip_prefix(BOX_KEY)?.strip_prefix('"')?.trim_ascii_start().strip_prefix(':')
-            }
-            Shortcut::None => None,
         }
     }
 }

@@ -18,17 +18,13 @@ pub(super) struct Items<'r, 'c, A> {
 impl<'de, 'r, 'c, A: SeqAccess<'de>> Items<'r, 'c, A> {
     #[inline]
     pub fn open(access: A, run: &'r mut Run<'c>, node: &Node) -> Result<Self, A::Error> {
-        let array = node.array.map(|array| &run.checker.arrays[array]);
-        // Only the items after a prefix are remembered.
-        match array.filter(|array| run.open(node) && (!array.unique || array.prefix.is_empty())) {
-            Some(array) => Ok(Items { access, array, count: 0, mark: run.hashes.len(), run }),
-            None => Err(run.refuse()),
-        }
+        let Some(array) = node.streamed_array(run.checker) else { return Err(run.refuse()) };
+        Ok(Items { access, array, count: 0, mark: run.descend()?, run })
     }
 
     #[inline]
     pub fn close(self) -> Result<(), A::Error> {
-        let distinct = self.run.close(self.mark);
+        let distinct = self.run.ascend(self.mark);
         self.run.require(distinct && self.array.count.admits(self.count))
     }
 }
@@ -62,23 +58,13 @@ pub(super) struct Entries<'r, 'c, 'de, A> {
 impl<'de, 'r, 'c, A: MapAccess<'de>> Entries<'r, 'c, 'de, A> {
     #[inline]
     pub fn open(access: A, run: &'r mut Run<'c>, node: &'c Node) -> Result<Self, A::Error> {
-        match Members::of(node, run.checker).filter(|_| run.open(node)) {
-            Some(members) => Ok(Entries {
-                access,
-                members,
-                key: None,
-                copied_key: String::new(),
-                value: node,
-                mark: run.hashes.len(),
-                run,
-            }),
-            None => Err(run.refuse()),
-        }
+        let Some(members) = Members::of(node, run.checker) else { return Err(run.refuse()) };
+        Ok(Entries { access, members, key: None, copied_key: String::new(), value: node, mark: run.descend()?, run })
     }
 
     #[inline]
     pub fn close(&mut self) -> Result<(), A::Error> {
-        let distinct = self.run.close(self.mark);
+        let distinct = self.run.ascend(self.mark);
         self.run.require(distinct && self.members.is_complete(self.run.checker))
     }
 

@@ -1,13 +1,13 @@
 //! A deserializer, and its visitor, that let through only what one node accepts.
 
 use super::access::{Entries, Items};
+use super::entry_list::EntryList;
 use super::key::Key;
 use super::{Mode, Run};
-use crate::check::{Node, Scalar, Types};
+use crate::check::{ANY, Node, Object, Scalar, Types};
 use crate::number::{INEXACT, Number};
 use serde::de::value::MapAccessDeserializer;
-use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -22,6 +22,26 @@ impl<'r, 'c, T> Guard<'r, 'c, T> {
     #[inline]
     fn swap<U>(self, other: U) -> (T, Guard<'r, 'c, U>) {
         (self.inner, Guard { inner: other, run: self.run, node: self.node })
+    }
+
+    #[inline]
+    fn is_at_entry_list(&self) -> bool {
+        let is_map = |object: &Object| object.properties.is_empty() && object.rest.is_some_and(|rest| rest != ANY);
+        self.run.maps_are_lists()
+            && self.node.types.without(Types::NULL) == Types::OBJECT
+            && self.node.object.is_some_and(|object| is_map(&self.run.checker.objects[object]))
+    }
+
+    fn entry_list<'de, D: Deserializer<'de>>(self, deserializer: D) -> Result<T::Value, D::Error>
+    where
+        T: Visitor<'de>,
+    {
+        let Guard { inner, run, node } = self;
+        // An entry is one more level of the text.
+        let mark = run.descend()?;
+        let value = deserializer.deserialize_any(EntryList(Guard { inner, run, node }))?;
+        run.ascend(mark);
+        Ok(value)
     }
 }
 
@@ -49,7 +69,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guard<'_, '_, D> {
     type Error = D::Error;
 
     forward! {
-        deserialize_any() => deserialize_any,
+        deserialize_ignored_any() => deserialize_any,
         deserialize_bool() => deserialize_bool,
         deserialize_i8() => deserialize_i8,
         deserialize_i16() => deserialize_i16,
@@ -75,22 +95,28 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guard<'_, '_, D> {
         deserialize_seq() => deserialize_seq,
         deserialize_tuple(usize) => deserialize_seq,
         deserialize_tuple_struct(&'static str, usize) => deserialize_seq,
-        deserialize_map() => deserialize_map,
         // No schema spells a struct as an array, so the half of each derived visitor that reads one is never compiled.
         deserialize_struct(&'static str, &'static [&'static str]) => deserialize_map,
     }
 
     #[inline]
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        if self.run.skips_strings
-            && self.node.free.without(Types::NULL) == Types::STRING
-            && self.node.free == self.node.types
-        {
-            let text = <&RawValue>::deserialize(self.inner)?.get();
-            self.run.require(text.starts_with('"') || text == "null" && self.node.free.has(Types::NULL))?;
-            return visitor.visit_unit();
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        let (deserializer, visitor) = self.swap(visitor);
+        if visitor.is_at_entry_list() {
+            visitor.entry_list(deserializer)
+        } else {
+            deserializer.deserialize_any(visitor)
         }
-        self.deserialize_any(visitor)
+    }
+
+    #[inline]
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        let (deserializer, visitor) = self.swap(visitor);
+        if visitor.is_at_entry_list() {
+            visitor.entry_list(deserializer)
+        } else {
+            deserializer.deserialize_map(visitor)
+        }
     }
 
     #[inline]
@@ -106,7 +132,9 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guard<'_, '_, D> {
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, D::Error> {
-        self.deserialize_any(Variant(visitor, PhantomData))
+        // Not through our own `deserialize_any`, which would compile each enum's visitor for entry lists too.
+        let (deserializer, visitor) = self.swap(Variant(visitor, PhantomData));
+        deserializer.deserialize_any(visitor)
     }
 }
 
@@ -212,7 +240,7 @@ impl Run<'_> {
     /// Leaves to the slow path each float that may have to be respelt before serde sees it.
     fn float<E: de::Error>(&mut self, node: &Node, float: f64) -> Result<(), E> {
         let number = Number::Float(float);
-        if matches!(self.mode, Mode::Decode | Mode::Reply) && number.is_whole() {
+        if self.mode != Mode::Trust && number.is_whole() {
             let wants_integer = |node: &Node| node.types & Types::NUMBER == Types::INTEGER;
             let in_branches = node.branches.iter().flatten().any(|branch| wants_integer(&self.checker.nodes[*branch]));
             self.require(!(wants_integer(node) || in_branches || float.abs() > f32::MAX.into()))?;

@@ -38,6 +38,7 @@ impl<'c> Members<'c> {
     #[inline]
     pub fn of(node: &'c Node, checker: &'c Checker) -> Option<Self> {
         match node.object {
+            _ if !node.is_streamed() => None,
             Some(object) => Some(Members::Known(Progress::new(&checker.objects[object]))),
             None => node.selector.as_ref().map(|selector| Members::Undecided { selector, seen: 0, first_key: None }),
         }
@@ -112,6 +113,7 @@ impl<'c> Progress<'c> {
         let properties = &self.object.properties;
         let position = match properties.get(self.next) {
             Some(expected) if same_text(&expected.name, key) => self.next,
+            _ if properties.is_empty() => return self.enter_other(key, run),
             _ => match self.object.positions.get(key) {
                 Some(position) => *position,
                 None => return self.enter_other(key, run),
@@ -147,7 +149,7 @@ impl<'c> Progress<'c> {
 impl Run<'_> {
     #[inline]
     fn is_stand_in_null(&self, key: &str, node: &Node) -> bool {
-        self.mode == Mode::Reply
+        matches!(self.mode, Mode::Reply { .. })
             && !node.types.has(Types::NULL)
             && self.after(key).is_some_and(|value| value.starts_with('n'))
     }
@@ -158,6 +160,7 @@ fn first_fitting(selector: &Selector, seen: u64, key: &str, run: &Run) -> Option
     let types = match run.after(key)?.as_bytes().first()? {
         b'"' => Types::STRING,
         b'{' => Types::OBJECT,
+        b'[' if run.maps_are_lists() => Types::CONTAINERS,
         b'[' => Types::ARRAY,
         b't' | b'f' => Types::BOOLEAN,
         b'n' => Types::NULL,
@@ -196,6 +199,5 @@ fn look_ahead(selector: &Selector, run: &Run, first_key: Option<usize>) -> Optio
 
     let tag = selector.tag.as_deref()?;
     let Clue::Tag(objects) = selector.clues.get(tag)? else { return None };
-    let brace = run.text[..first_key?].trim_end_matches('"').trim_ascii_end().strip_suffix('{')?.len();
-    objects.get(input::parser(&run.text[brace..]).deserialize_map(FindTag(tag)).ok()??).copied()
+    objects.get(input::parser(run.object_from(first_key?)?).deserialize_map(FindTag(tag)).ok()??).copied()
 }

@@ -1,16 +1,19 @@
-//! The fast path: one pass over the text that checks it while any `Deserialize` type reads it.
+//! The fast path: one pass over the text that checks it, alone or while any `Deserialize` type reads it.
 //!
-//! It never backtracks and words nothing. Success proves the text valid. Failure proves nothing, because in a union
+//! It never backtracks and has no words of its own. Success proves the text valid. Failure proves nothing, because in a union
 //! it bets on one branch; the caller then asks the [`Judge`](crate::check::Judge).
 
 mod access;
+mod entry_list;
 mod guard;
 mod key;
 mod members;
+mod survey;
 
 pub(crate) use key::KeyInto;
+pub(crate) use survey::survey;
 
-use crate::check::{ANY, Checker, Node, Scalar};
+use crate::check::{ANY, Array, Checker, Node, Scalar};
 use crate::error::{Error, ErrorKind, Violation};
 use crate::{input, pointer, wording};
 use guard::Guard;
@@ -22,7 +25,9 @@ pub(crate) enum Mode {
     Validate,
     Decode,
     /// As `Decode`, but null in an optional property that refuses null is taken for its absence.
-    Reply,
+    Reply {
+        maps_are_lists: bool,
+    },
     /// The text is known to be valid.
     Trust,
 }
@@ -71,23 +76,21 @@ struct Run<'c> {
     /// A stack of the keys of open maps and the items of open sets. A collision only costs the slow path.
     hashes: Vec<u64>,
     steps: Vec<String>,
-    /// Strings that only have to be strings are skipped, since unescaping them would cost a copy.
-    skips_strings: bool,
 }
 
 impl<'c> Run<'c> {
     #[inline]
     fn new(checker: &'c Checker, text: &'c str, mode: Mode) -> Self {
-        let skips_strings = mode == Mode::Validate && has_only_short_escapes(text.as_bytes());
-        Run { checker, text, mode, depth: 0, refused: false, hashes: Vec::new(), steps: Vec::new(), skips_strings }
+        Run { checker, text, mode, depth: 0, refused: false, hashes: Vec::new(), steps: Vec::new() }
     }
 
     fn finish(&mut self, end: serde_json::Result<()>) -> Result<(), Failure> {
-        if (1..=1 << 16).contains(&self.hashes.capacity()) {
-            self.hashes.clear();
-            let _ = SPARE_HASHES.try_with(|spare| spare.set(std::mem::take(&mut self.hashes)));
-        }
         end.and_then(|()| self.require(!self.refused)).map_err(|error| self.fail(error))
+    }
+
+    #[inline]
+    fn maps_are_lists(&self) -> bool {
+        self.mode == Mode::Reply { maps_are_lists: true }
     }
 
     #[cold]
@@ -126,16 +129,16 @@ impl<'c> Run<'c> {
         self.checker.accepts_scalar(node, scalar)
     }
 
-    /// Whether a container may be opened here. [`Self::close`] undoes it.
+    /// Enters a container, and returns the mark for [`Self::ascend`].
     #[inline]
-    fn open(&mut self, node: &Node) -> bool {
+    fn descend<E: de::Error>(&mut self) -> Result<usize, E> {
         self.depth += 1;
-        (self.depth <= input::MAX_DEPTH || self.mode == Mode::Trust) && node.foreign.is_none() && !node.is_unique_item
+        self.require(self.depth <= input::MAX_DEPTH || self.mode == Mode::Trust).map(|()| self.hashes.len())
     }
 
-    /// Whether all that was remembered since `mark` is distinct.
+    /// Leaves a container, and tells whether all that was remembered in it is distinct.
     #[inline]
-    fn close(&mut self, mark: usize) -> bool {
+    fn ascend(&mut self, mark: usize) -> bool {
         self.depth -= 1;
         self.hashes.len() <= mark || self.forget(mark)
     }
@@ -181,16 +184,37 @@ impl<'c> Run<'c> {
     fn offset(&self, key: &str) -> Option<usize> {
         key.as_ptr().addr().checked_sub(self.text.as_ptr().addr()).filter(|offset| *offset < self.text.len())
     }
+
+    /// The text from an object's brace on, if the key at this offset is its first.
+    fn object_from(&self, key: usize) -> Option<&'c str> {
+        let brace = self.text[..key].strip_suffix('"')?.trim_ascii_end().strip_suffix('{')?.len();
+        Some(&self.text[brace..])
+    }
 }
 
-/// Whether there are escapes, and none is `\u`: skipping would not notice half a surrogate pair.
-fn has_only_short_escapes(text: &[u8]) -> bool {
-    // Folds, unlike searches, are vectorized.
-    text.iter().fold(false, |found, byte| found | (*byte == b'\\'))
-        && !text
-            .iter()
-            .zip(&text[1..])
-            .fold(false, |found, (first, second)| found | (*first == b'\\') & (*second == b'u'))
+impl Drop for Run<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if (1..=1 << 16).contains(&self.hashes.capacity()) {
+            self.hashes.clear();
+            let _ = SPARE_HASHES.try_with(|spare| spare.set(std::mem::take(&mut self.hashes)));
+        }
+    }
+}
+
+impl Node {
+    /// Whether a container can be checked as it passes. The engine, and `uniqueItems`, want the whole of one.
+    #[inline]
+    fn is_streamed(&self) -> bool {
+        self.foreign.is_none() && !self.is_unique_item
+    }
+
+    #[inline]
+    fn streamed_array<'c>(&self, checker: &'c Checker) -> Option<&'c Array> {
+        // Only the items after a prefix are remembered.
+        Some(&checker.arrays[self.array?])
+            .filter(|array| self.is_streamed() && (!array.unique || array.prefix.is_empty()))
+    }
 }
 
 #[inline]

@@ -83,6 +83,21 @@ fn each_value_can_be_sent_and_comes_back_the_same() {
     }
 }
 
+/// A reply in a fence never takes the fast path.
+#[test]
+fn the_fast_path_reads_what_mending_would() {
+    for (case, sent) in adapted() {
+        let wire = encode::as_json_schema(&sent);
+        for seed in 0..24 {
+            let mut generator = Generator::new(&wire, seed);
+            let mut reply = generator.instance();
+            (0..seed % 2).for_each(|_| generator.mutate(&mut reply));
+            let agreement = (case.replies_agree)(sent.dialect(), &reply.to_string(), &format!("```json\n{reply}\n```"));
+            assert_eq!(agreement, Ok(()), "{} in {}: {reply}", case.name, sent.dialect());
+        }
+    }
+}
+
 #[test]
 fn what_a_provider_may_send_fails_only_on_described_constraints() {
     use ErrorKind::{Decode, DuplicateItem, DuplicateKey, Format, Length, Pattern, Range};
