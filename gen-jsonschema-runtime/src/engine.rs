@@ -2,32 +2,58 @@
 
 use crate::check::{Engine, Id, Types, type_names};
 use crate::error::{Error, ErrorKind, MAX_VIOLATIONS, Violation};
+use crate::walk::walk;
 use crate::{input, pointer, wording};
 use boon::{CompileError, ErrorKind as Kind, ValidationError};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const LOCATION: &str = "mem:///schema";
+/// boon checks no document of this host against the meta-schema, which takes it milliseconds to set up.
+const TRUSTED_LOCATION: &str = "https://json-schema.org/text-rules";
 
 struct Boon {
     schemas: boon::Schemas,
     rules: Vec<boon::SchemaIndex>,
 }
 
-pub(crate) fn start(schema: Value, pointers: &[String]) -> Result<Box<dyn Engine>, Error> {
-    with_stack_for(input::is_deeper(&schema, 12), || {
-        let mut compiler = boon::Compiler::new();
-        // The default loader reads files.
-        compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
-        compiler.set_default_draft(boon::Draft::V2020_12);
-        compiler.enable_format_assertions();
-        compiler.add_resource(LOCATION, schema).map_err(unusable)?;
-        let mut schemas = boon::Schemas::new();
-        let compile = |pointer: &String| {
-            compiler.compile(&format!("{LOCATION}{}", pointer::to_reference(pointer)), &mut schemas).map_err(unusable)
-        };
-        let rules = pointers.iter().map(compile).collect::<Result<_, _>>()?;
-        Ok(Box::new(Boon { schemas, rules }) as Box<dyn Engine>)
-    })
+pub(crate) fn start(mut schema: Value, pointers: &[String], is_well_formed: bool) -> Result<Box<dyn Engine>, Error> {
+    let mut patterns = Vec::new();
+    walk(&mut schema, |node| patterns.extend(node.get("pattern").and_then(Value::as_str).map(String::from)));
+    let check_patterns = || patterns.iter().try_for_each(|pattern| check_pattern(pattern));
+    if cfg!(debug_assertions) {
+        check_patterns()?;
+    }
+    let location = if is_well_formed { TRUSTED_LOCATION } else { LOCATION };
+    match with_stack_for(input::is_deeper(&schema, 12), || compile(schema, location, pointers).map_err(unusable)) {
+        Ok(boon) => Ok(Box::new(boon)),
+        Err(error) => check_patterns().and(Err(error)),
+    }
+}
+
+fn compile(schema: Value, location: &str, pointers: &[String]) -> Result<Boon, CompileError> {
+    let mut compiler = boon::Compiler::new();
+    // The default loader reads files.
+    compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
+    compiler.set_default_draft(boon::Draft::V2020_12);
+    compiler.enable_format_assertions();
+    compiler.add_resource(location, schema)?;
+    let mut schemas = boon::Schemas::new();
+    let compile =
+        |pointer: &String| compiler.compile(&format!("{location}{}", pointer::to_reference(pointer)), &mut schemas);
+    Ok(Boon { rules: pointers.iter().map(compile).collect::<Result<_, _>>()?, schemas })
+}
+
+/// boon takes a `pattern` that does not compile for a bug of its own, and panics if debug assertions are on. In
+/// `patternProperties`, the same one is an ordinary error.
+fn check_pattern(pattern: &str) -> Result<(), Error> {
+    match compile(json!({ "patternProperties": { pattern: true } }), TRUSTED_LOCATION, &[String::new()]) {
+        Err(CompileError::InvalidRegex { src, .. }) => {
+            let cause = src.to_string();
+            let cause = cause.rsplit("error: ").next().unwrap_or_default();
+            Err(Error::schema("", format!("bad pattern `{}`: {cause}", wording::cut(pattern, 200))))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// boon recurses with large frames, so deep work would overflow an ordinary thread's stack.

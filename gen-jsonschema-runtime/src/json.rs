@@ -50,6 +50,12 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// A schema that we wrote ourselves. Its numbers need no more digits than a float has.
+    pub fn parse_own(text: &'a str) -> Self {
+        let builder = Builder { levels: usize::MAX, seen: &mut Seen::default() };
+        builder.deserialize(&mut input::parser(text)).expect("serde_json reads what it wrote")
+    }
+
     /// serde_json gives a visitor no number's text, so this goes back for the few that need it.
     fn restore_digits(&mut self, text: &str) {
         match self {
@@ -89,9 +95,16 @@ impl<'a> Json<'a> {
         if let Json::String(text) = self { Some(text) } else { None }
     }
 
+    pub fn as_array(&self) -> Option<&[Json<'a>]> {
+        if let Json::Array(items) = self { Some(items) } else { None }
+    }
+
+    pub fn as_object(&self) -> Option<&[Member<'a>]> {
+        if let Json::Object(members) = self { Some(members) } else { None }
+    }
+
     pub fn get(&self, key: &str) -> Option<&Json<'a>> {
-        let Json::Object(members) = self else { return None };
-        members.iter().find(|(name, _)| same_text(name, key)).map(|(_, member)| member)
+        self.as_object()?.iter().find(|(name, _)| same_text(name, key)).map(|(_, member)| member)
     }
 
     /// The value as a message shows it.
@@ -184,6 +197,18 @@ impl<'a> From<Scalar<'a>> for Json<'a> {
             Scalar::Bool(bool) => Json::Bool(bool),
             Scalar::Number(number) => Json::Number(number),
             Scalar::String(text) => Json::String(text.into()),
+        }
+    }
+}
+
+impl<'a> From<&'a Value> for Json<'a> {
+    fn from(value: &'a Value) -> Self {
+        match value {
+            Value::Array(items) => Json::Array(items.iter().map(Json::from).collect()),
+            Value::Object(members) => {
+                Json::Object(members.iter().map(|(key, member)| (key.into(), member.into())).collect())
+            }
+            scalar => Scalar::of(scalar).map_or(Json::Null, Json::from),
         }
     }
 }

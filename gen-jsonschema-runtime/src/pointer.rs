@@ -1,6 +1,9 @@
-//! JSON Pointers, built only when something has to be reported.
+//! JSON Pointers: built only when something has to be reported, and followed for a `$ref`.
 
+use crate::check::SCANNED;
+use crate::json::Json;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 /// A place in a document, as a list that lives on the stack of whoever walks there.
@@ -18,6 +21,23 @@ impl Display for Path<'_> {
             Path::Key(parent, key) => write!(f, "{parent}/{}", escape(key)),
             Path::Index(parent, index) => write!(f, "{parent}/{index}"),
         }
+    }
+}
+
+/// Follows pointers. A tree has no index of its own, so this keeps one for each large object, by its address.
+#[derive(Default)]
+pub(crate) struct Resolver<'a>(BTreeMap<usize, BTreeMap<&'a str, &'a Json<'a>>>);
+
+impl<'a> Resolver<'a> {
+    pub fn find(&mut self, root: &'a Json<'a>, pointer: &str) -> Option<&'a Json<'a>> {
+        pointer.split('/').skip(1).map(unescape).try_fold(root, |parent, step| match parent {
+            Json::Array(items) => items.get(step.parse().ok().filter(|index: &usize| index.to_string() == step)?),
+            Json::Object(members) if members.len() > SCANNED => {
+                let index = || members.iter().map(|(key, member)| (&**key, member)).collect();
+                self.0.entry(members.as_ptr().addr()).or_insert_with(index).get(&*step).copied()
+            }
+            _ => parent.get(&step),
+        })
     }
 }
 

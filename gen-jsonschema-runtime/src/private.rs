@@ -20,7 +20,7 @@ use std::marker::PhantomData;
 /// The keyword of `schema` for which boon is needed, and its pointer.
 pub fn engine_need(schema: &Value) -> Result<Option<(String, String)>, Error> {
     input::check_schema_depth(schema)?;
-    Ok(crate::check::Compiled::new(schema)?.need().cloned())
+    Ok(crate::check::Compiled::new(&schema.into())?.need().cloned())
 }
 
 /// The position of `module` among the modules in which the generator saw a type of some name.

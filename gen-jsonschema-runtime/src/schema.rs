@@ -145,13 +145,15 @@ impl Schema {
     }
 
     fn compile(&self) -> Result<Arc<Checker>, Error> {
-        if let Some(error) = self.error() {
-            return Err(error.clone());
+        let start = |schema: Json| Compiled::new(&schema)?.start(self.engine).map(Arc::new);
+        match &self.source {
+            Source::Text(text) | Source::NotedText(text) => start(Json::parse_own(text)),
+            Source::Value(schema) => {
+                input::check_schema_depth(schema)?;
+                start(dialect::from_open_api(schema).as_ref().unwrap_or(schema).into())
+            }
+            Source::Broken(broken) => Err(broken.1.clone()),
         }
-        let schema = self.noted();
-        input::check_schema_depth(&schema)?;
-        let schema = dialect::from_open_api(&schema).map_or(schema, Cow::Owned);
-        Compiled::new(&schema)?.start(self.engine).map(Arc::new)
     }
 
     pub(crate) fn error(&self) -> Option<&Error> {

@@ -109,3 +109,27 @@ fn object_nodes_are_recognised() {
     );
     assert!(!is(json!({ "type": "string", "properties": {} })) && !is(json!({})) && !is(json!(true)));
 }
+
+#[cfg(feature = "boon")]
+#[test]
+fn a_bad_pattern_is_named() {
+    let faults = [("(", "unclosed group"), (r"\p{Letters}", "property not found"), ("(a{999}){999}", "size limit")];
+    for (pattern, cause) in faults {
+        for keyword in ["items", "not"] {
+            let error = Schema::parse(json!({ keyword: { "pattern": pattern } }).to_string()).unwrap_err().to_string();
+            assert!(error.starts_with(&format!("unusable schema: bad pattern `{pattern}`: ")), "{error}");
+            assert!(error.contains(cause) && !error.contains('\n'), "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_reference_finds_its_target_among_many() {
+    let table: serde_json::Map<_, _> =
+        (0..40).map(|n| (format!("d/{n}"), json!({ "anyOf": [{ "const": n }] }))).collect();
+    let schema =
+        |target: &str| Schema::parse(json!({ "$ref": format!("#/$defs/{target}"), "$defs": table }).to_string());
+    let found = schema("d~137/anyOf/0").unwrap();
+    assert!(found.validate_json("37").is_ok() && found.validate_json("36").is_err());
+    assert!(schema("d~140").is_err() && schema("d~137/anyOf/00").is_err());
+}

@@ -3,8 +3,9 @@
 //! `JSON_SCHEMA_SUITE=path/to/tests/draft2020-12 cargo test -p gen-jsonschema-runtime --test official_suite -- --ignored`
 #![cfg(feature = "boon")]
 
-use gen_jsonschema_runtime::{Dialect, Schema};
+use gen_jsonschema_runtime::{Dialect, Error, Schema};
 use serde_json::Value;
+use std::collections::BTreeSet;
 
 fn groups() -> Vec<(String, Value)> {
     let folder = std::env::var("JSON_SCHEMA_SUITE").expect("JSON_SCHEMA_SUITE names the suite's folder");
@@ -18,6 +19,11 @@ fn groups() -> Vec<(String, Value)> {
     }
     groups.sort_by(|a, b| a.0.cmp(&b.0));
     groups
+}
+
+/// A set, because boon finds unevaluated members in no fixed order.
+fn lines<T>(verdict: Result<T, Error>) -> BTreeSet<String> {
+    verdict.err().iter().flat_map(Error::violations).map(ToString::to_string).collect()
 }
 
 #[test]
@@ -37,7 +43,13 @@ fn verdicts_are_those_of_the_suite() {
         };
         for case in cases {
             let description = case["description"].as_str().unwrap();
-            match schema.validate_json(case["data"].to_string()) {
+            let text = case["data"].to_string();
+            assert_eq!(
+                lines(schema.validate_json(&text)),
+                lines(schema.decode::<Value>(&text)),
+                "{name}: {description}"
+            );
+            match schema.validate_json(text) {
                 verdict if verdict.is_ok() == case["valid"] => passed += 1,
                 Err(_) if description.contains("only an annotation") => annotations += 1,
                 verdict => wrong.push(format!("{name}: {description}: {verdict:?}")),

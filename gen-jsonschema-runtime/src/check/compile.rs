@@ -5,19 +5,21 @@ use super::{
     ANY, Array, Checker, Count, Id, Literals, NEVER, Names, Node, Object, Property, Scalar, StartEngine, Types,
 };
 use crate::error::Error;
+use crate::json::Json;
 use crate::number::Number;
-use crate::pointer::{self, Path};
+use crate::pointer::{self, Path, Resolver};
 use crate::{notes, walk};
 use serde_json::{Map, Value, json};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// A checker whose engines have not been started.
 pub(crate) struct Compiled<'a> {
-    schema: &'a Value,
+    schema: &'a Json<'a>,
+    resolver: Resolver<'a>,
     checker: Checker,
     /// The nodes that `$ref`s name, by pointer.
     targets: BTreeMap<String, Id>,
-    unread: Vec<(Id, String, &'a Value)>,
+    unread: Vec<(Id, String, &'a Json<'a>)>,
     /// The node for each set of types that has no further rule.
     bare: [Option<Id>; 128],
     text_rules: Vec<Value>,
@@ -37,7 +39,7 @@ struct Draft<'a> {
     node: Node,
     array: Option<Array>,
     properties: Vec<Property>,
-    required: &'a [Value],
+    required: &'a [Json<'a>],
     rest: Option<Id>,
     keys: Option<Id>,
     text_rule: Map<String, Value>,
@@ -46,10 +48,12 @@ struct Draft<'a> {
 }
 
 impl<'a> Compiled<'a> {
-    pub fn new(schema: &'a Value) -> Result<Self, Error> {
+    pub fn new(schema: &'a Json<'a>) -> Result<Self, Error> {
         let any = Node { types: Types::ALL, array: Some(ANY), object: Some(ANY), ..Node::default() };
+        let mut nodes = Vec::with_capacity(16);
+        nodes.extend([any, Node::default()]);
         let checker = Checker {
-            nodes: vec![any, Node::default()],
+            nodes,
             arrays: vec![Array::default()],
             objects: vec![Object::any()],
             root: ANY,
@@ -58,6 +62,7 @@ impl<'a> Compiled<'a> {
         };
         let mut this = Compiled {
             schema,
+            resolver: Resolver::default(),
             checker,
             targets: BTreeMap::new(),
             unread: Vec::new(),
@@ -107,13 +112,13 @@ impl<'a> Compiled<'a> {
             return Err(Error::schema(pointer, problem));
         };
         if !self.foreign.is_empty() {
-            let mut schema = self.schema.clone();
+            let mut schema = self.schema.to_value();
             notes::strip(&mut schema);
-            self.checker.foreign_engine = Some(start(schema, &self.foreign)?);
+            self.checker.foreign_engine = Some(start(schema, &self.foreign, false)?);
         }
         if !self.text_rules.is_empty() && !self.is_wholly_foreign {
             let pointers: Vec<_> = (0..self.text_rules.len()).map(|index| format!("/anyOf/{index}")).collect();
-            self.checker.text_engine = Some(start(json!({ "anyOf": self.text_rules }), &pointers)?);
+            self.checker.text_engine = Some(start(json!({ "anyOf": self.text_rules }), &pointers, true)?);
         }
         Ok(self.checker)
     }
@@ -123,20 +128,20 @@ impl<'a> Compiled<'a> {
         if let Some(id) = self.targets.get(&pointer) {
             return Some(*id);
         }
-        let schema = self.schema.pointer(&pointer)?;
+        let schema = self.resolver.find(self.schema, &pointer)?;
         let id = push(&mut self.checker.nodes, Node::default());
         self.targets.insert(pointer.clone(), id);
         self.unread.push((id, pointer, schema));
         Some(id)
     }
 
-    fn child(&mut self, schema: &'a Value, base: &str, path: &Path) -> Option<Id> {
+    fn child(&mut self, schema: &'a Json<'a>, base: &str, path: &Path) -> Option<Id> {
         let node = match schema {
-            Value::Bool(accepts) => return Some(if *accepts { ANY } else { NEVER }),
-            Value::Object(_) => self.read(schema, base, path),
+            Json::Bool(accepts) => return Some(if *accepts { ANY } else { NEVER }),
+            Json::Object(_) => self.read(schema, base, path),
             _ => return None,
         };
-        let is_bare = schema.as_object()?.keys().all(|keyword| keyword == "type" || keyword == "description");
+        let is_bare = schema.as_object()?.iter().all(|(keyword, _)| keyword == "type" || keyword == "description");
         if is_bare && node.foreign.is_none() {
             let nodes = &mut self.checker.nodes;
             return Some(*self.bare[usize::from(node.types.0)].get_or_insert_with(|| push(nodes, node)));
@@ -144,7 +149,7 @@ impl<'a> Compiled<'a> {
         Some(push(&mut self.checker.nodes, node))
     }
 
-    fn children(&mut self, schemas: &'a Value, base: &str, path: &Path) -> Option<Vec<Id>> {
+    fn children(&mut self, schemas: &'a Json<'a>, base: &str, path: &Path) -> Option<Vec<Id>> {
         let mut ids = Vec::new();
         for (index, schema) in schemas.as_array().filter(|list| !list.is_empty())?.iter().enumerate() {
             ids.push(self.child(schema, base, &Path::Index(path, index))?);
@@ -152,10 +157,10 @@ impl<'a> Compiled<'a> {
         Some(ids)
     }
 
-    fn read(&mut self, schema: &'a Value, base: &str, path: &Path) -> Node {
+    fn read(&mut self, schema: &'a Json<'a>, base: &str, path: &Path) -> Node {
         let mut draft = Box::<Draft>::default();
-        draft.node.types = if *schema == false { Types::NONE } else { Types::ALL };
-        if !schema.is_object() && !schema.is_boolean() {
+        draft.node.types = if matches!(schema, Json::Bool(false)) { Types::NONE } else { Types::ALL };
+        if !matches!(schema, Json::Object(_) | Json::Bool(_)) {
             self.mark_foreign(&mut draft, "$ref", base, path);
         }
         for (keyword, value) in schema.as_object().into_iter().flatten() {
@@ -178,15 +183,16 @@ impl<'a> Compiled<'a> {
         &mut self,
         draft: &mut Draft<'a>,
         keyword: &str,
-        value: &'a Value,
+        value: &'a Json<'a>,
         base: &str,
         path: &Path,
     ) -> Option<()> {
         match keyword {
             "properties" => {
+                draft.properties.reserve_exact(value.as_object()?.len());
                 for (name, schema) in value.as_object()? {
                     let node = self.child(schema, base, &Path::Key(path, name))?;
-                    draft.properties.push(Property { name: name.as_str().into(), node, required: false });
+                    draft.properties.push(Property { name: (**name).into(), node, required: false });
                 }
             }
             "additionalProperties" => draft.rest = Some(self.child(value, base, path)?),
@@ -201,14 +207,14 @@ impl<'a> Compiled<'a> {
             "$ref" => {
                 let target = self.target(pointer::from_reference(value.as_str()?)?);
                 if target.is_none() {
-                    self.dangling =
-                        Some(Error::schema(format!("{base}{path}"), format!("`$ref` {value} names nothing")));
+                    let problem = format!("`$ref` {} names nothing", value.to_text());
+                    self.dangling = Some(Error::schema(format!("{base}{path}"), problem));
                 }
                 return draft.node.branches.replace(vec![target?]).is_none().then_some(());
             }
             // Read even when unused, so that a mistake in one does not wait for the day it is used.
             "$defs" | "definitions" => {
-                for name in value.as_object()?.keys() {
+                for (name, _) in value.as_object()? {
                     self.target(format!("{base}{}", Path::Key(path, name)));
                 }
                 return Some(());
@@ -229,7 +235,7 @@ impl<'a> Compiled<'a> {
         if draft.keys.is_some() && !(draft.properties.is_empty() && draft.required.is_empty()) {
             self.mark_foreign(&mut draft, "propertyNames", base, path);
         }
-        let Draft { mut node, array, mut properties, required, rest, keys, text_rule, is_foreign, .. } = *draft;
+        let Draft { mut node, array, properties, required, rest, keys, text_rule, is_foreign, .. } = *draft;
         if is_foreign {
             node.foreign = Some(push(&mut self.foreign, format!("{base}{path}")));
         }
@@ -250,25 +256,22 @@ impl<'a> Compiled<'a> {
         }
         if node.types.has(Types::OBJECT) && node.branches.is_none() {
             let rest = rest.unwrap_or(ANY);
-            let mut required: BTreeSet<&str> = required.iter().filter_map(Value::as_str).collect();
-            properties.iter_mut().for_each(|property| property.required = required.remove(&*property.name));
-            let undeclared =
-                required.into_iter().map(|name| Property { name: name.into(), node: rest, required: true });
-            properties.extend(undeclared);
-            let object = Object::new(properties, (rest != NEVER).then_some(rest), keys.unwrap_or(ANY));
+            let required = required.iter().filter_map(Json::as_str);
+            let object = Object::new(properties, required, rest, keys.unwrap_or(ANY));
             node.object = Some(push(&mut self.checker.objects, object));
         }
         node
     }
 }
 
-fn read_assertion<'a>(draft: &mut Draft<'a>, keyword: &str, value: &'a Value) -> Option<()> {
+fn read_assertion<'a>(draft: &mut Draft<'a>, keyword: &str, value: &'a Json<'a>) -> Option<()> {
     let node = &mut draft.node;
-    let number = || value.as_number().map(Number::of);
-    let count = || usize::try_from(value.as_u64()?).ok();
+    let number = || if let Scalar::Number(number) = value.scalar()? { Some(number) } else { None };
+    let count = || if let Number::Int(int) = number()? { usize::try_from(int).ok() } else { None };
+    let flag = || if let Json::Bool(flag) = value { Some(*flag) } else { None };
     match keyword {
         "type" => {
-            let names = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            let names = value.as_array().unwrap_or(std::slice::from_ref(value));
             let types = names.iter().try_fold(Types::NONE, |all, name| Some(all | Types::named(name.as_str()?)?))?;
             node.types = node.types & Some(types).filter(|types| *types != Types::NONE)?;
         }
@@ -284,16 +287,18 @@ fn read_assertion<'a>(draft: &mut Draft<'a>, keyword: &str, value: &'a Value) ->
         "pattern" | "format" => drop(draft.text_rule.insert(keyword.to_owned(), value.as_str()?.into())),
         "minItems" => draft.array.get_or_insert_default().count.min = count()?,
         "maxItems" => draft.array.get_or_insert_default().count.max = count()?,
-        "uniqueItems" => draft.array.get_or_insert_default().unique = value.as_bool()?,
-        "required" => draft.required = value.as_array().filter(|names| names.iter().all(Value::is_string))?,
+        "uniqueItems" => draft.array.get_or_insert_default().unique = flag()?,
+        "required" => {
+            draft.required = value.as_array().filter(|names| names.iter().all(|name| name.as_str().is_some()))?
+        }
         "description" | "title" | "$comment" => return value.as_str().map(drop),
-        "deprecated" | "readOnly" | "writeOnly" => return value.as_bool().map(drop),
+        "deprecated" | "readOnly" | "writeOnly" => return flag().map(drop),
         "examples" => return value.as_array().map(drop),
         "default" | "propertyOrdering" => return Some(()),
-        "$schema" => return (value == "https://json-schema.org/draft/2020-12/schema").then_some(()),
+        "$schema" => return (value.as_str()? == "https://json-schema.org/draft/2020-12/schema").then_some(()),
         _ if keyword.starts_with(notes::PREFIX) => {
             if keyword != notes::ORIGIN {
-                node.notes.get_or_insert_with(|| walk::Node::new().into()).insert(keyword.to_owned(), value.clone());
+                node.notes.get_or_insert_with(|| walk::Node::new().into()).insert(keyword.to_owned(), value.to_value());
             }
             return Some(());
         }
@@ -303,11 +308,13 @@ fn read_assertion<'a>(draft: &mut Draft<'a>, keyword: &str, value: &'a Value) ->
     Some(())
 }
 
-fn read_literals(node: &mut Node, values: &[Value]) -> Option<()> {
-    node.types =
-        node.types & values.iter().try_fold(Types::NONE, |all, value| Some(all | Scalar::of(value)?.types()))?;
+fn read_literals(node: &mut Node, values: &[Json]) -> Option<()> {
+    node.types = node.types & values.iter().try_fold(Types::NONE, |all, value| Some(all | value.scalar()?.types()))?;
     let strings = Names::new(values.iter().zip(0..).filter_map(|(value, position)| Some((value.as_str()?, position))));
-    node.literals.replace(Box::new(Literals { values: values.to_vec(), strings })).is_none().then_some(())
+    node.literals
+        .replace(Box::new(Literals { values: values.iter().map(Json::to_value).collect(), strings }))
+        .is_none()
+        .then_some(())
 }
 
 fn push<T>(table: &mut Vec<T>, entry: T) -> Id {

@@ -112,7 +112,7 @@ impl<'c> Judge<'c> {
         let mut unknown = Vec::new();
         for (key, member) in members {
             let path = path.map(|path| Path::Key(path, key));
-            if let Some(&position) = object.positions.get(key) {
+            if let Some(position) = object.position(key) {
                 required += usize::from(object.properties[position].required);
                 accepted &= self.check(member, object.properties[position].node, path.as_ref());
             } else if let Some(rest) = object.rest {

@@ -13,7 +13,7 @@ pub(crate) use compile::Compiled;
 #[cfg(feature = "boon")]
 pub(crate) use explain::type_names;
 pub(crate) use judge::Judge;
-pub(crate) use rules::{Array, Count, Literals, Names, Node, Object, Property, Scalar, Types, same_text};
+pub(crate) use rules::{Array, Count, Literals, Names, Node, Object, Property, SCANNED, Scalar, Types, same_text};
 pub(crate) use select::{Clue, Selector};
 
 use crate::error::{Error, ErrorKind, Violation};
@@ -38,7 +38,8 @@ pub(crate) trait Engine: Send + Sync {
 
 /// Builds an engine whose rules are the schemas at the given pointers. Called through a pointer, so that a program
 /// whose schemas need no engine does not link one.
-pub(crate) type StartEngine = fn(Value, &[String]) -> Result<Box<dyn Engine>, Error>;
+pub(crate) type StartEngine =
+    fn(schema: Value, pointers: &[String], is_well_formed: bool) -> Result<Box<dyn Engine>, Error>;
 
 pub(crate) struct Checker {
     pub nodes: Vec<Node>,

@@ -1,8 +1,9 @@
 //! The entries of a checker's tables, and each rule that they enforce.
 
-use super::{ANY, Checker, Id, Selector};
+use super::{ANY, Checker, Id, NEVER, Selector};
 use crate::number::Number;
 use serde_json::{Map, Value};
+use std::collections::BTreeSet;
 use std::ops::{BitAnd, BitOr};
 
 /// A set of JSON types, with whole numbers apart from the others.
@@ -102,6 +103,9 @@ impl<'a> Scalar<'a> {
     }
 }
 
+/// Up to this many names, a scan beats a search.
+pub(crate) const SCANNED: usize = 12;
+
 /// A map from strings that is built once and read often.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Names<T>(Vec<(Box<str>, T)>);
@@ -116,19 +120,16 @@ impl<T> Names<T> {
     /// The first of several entries with one name wins.
     pub fn new<'a>(entries: impl IntoIterator<Item = (&'a str, T)>) -> Self {
         let mut entries: Vec<(Box<str>, T)> = entries.into_iter().map(|(name, value)| (name.into(), value)).collect();
-        if entries.len() > Self::SCANNED {
+        if entries.len() > SCANNED {
             entries.sort_by(|(a, _), (b, _)| (a.len(), a).cmp(&(b.len(), b)));
             entries.dedup_by(|(later, _), (earlier, _)| later == earlier);
         }
         Names(entries)
     }
 
-    /// Up to this many names, a scan beats a search.
-    const SCANNED: usize = 12;
-
     #[inline]
     pub fn get(&self, wanted: &str) -> Option<&T> {
-        if self.0.len() <= Self::SCANNED {
+        if self.0.len() <= SCANNED {
             return self.0.iter().find(|(name, _)| same_text(name, wanted)).map(|(_, value)| value);
         }
         let index = self.0.binary_search_by(|(name, _)| (name.len(), &**name).cmp(&(wanted.len(), wanted))).ok()?;
@@ -285,7 +286,8 @@ pub(crate) struct Property {
 #[derive(Debug)]
 pub(crate) struct Object {
     pub properties: Vec<Property>,
-    pub positions: Names<usize>,
+    /// Only for an object with too many properties to scan.
+    positions: Option<Names<usize>>,
     pub required: usize,
     /// The node for other members. A closed object has none.
     pub rest: Option<Id>,
@@ -294,18 +296,46 @@ pub(crate) struct Object {
 }
 
 impl Object {
-    pub fn new(properties: Vec<Property>, rest: Option<Id>, keys: Id) -> Self {
-        let positions = Names::new(properties.iter().map(|property| &*property.name).zip(0..));
-        let required = properties.iter().filter(|property| property.required).count();
-        Object { properties, positions, required, rest, keys }
+    /// A required name that `properties` lacks becomes one, with the node `rest`.
+    pub fn new<'a>(properties: Vec<Property>, required: impl Iterator<Item = &'a str>, rest: Id, keys: Id) -> Self {
+        let mut object =
+            Object { properties, positions: None, required: 0, rest: (rest != NEVER).then_some(rest), keys };
+        object.index();
+        let mut undeclared = BTreeSet::new();
+        for name in required {
+            match object.position(name) {
+                Some(position) => object.properties[position].required = true,
+                None => drop(undeclared.insert(name)),
+            }
+        }
+        if !undeclared.is_empty() {
+            let declare = |name: &str| Property { name: name.into(), node: rest, required: true };
+            object.properties.extend(undeclared.into_iter().map(declare));
+            object.index();
+        }
+        object.required = object.properties.iter().filter(|property| property.required).count();
+        object
     }
 
     pub fn any() -> Self {
-        Object::new(Vec::new(), Some(ANY), ANY)
+        Object::new(Vec::new(), std::iter::empty(), ANY, ANY)
+    }
+
+    fn index(&mut self) {
+        let names = self.properties.iter().map(|property| &*property.name);
+        self.positions = (names.len() > SCANNED).then(|| Names::new(names.zip(0..)));
+    }
+
+    #[inline]
+    pub fn position(&self, key: &str) -> Option<usize> {
+        match &self.positions {
+            Some(positions) => positions.get(key).copied(),
+            None => self.properties.iter().position(|property| same_text(&property.name, key)),
+        }
     }
 
     pub fn property(&self, key: &str) -> Option<&Property> {
-        self.positions.get(key).map(|position| &self.properties[*position])
+        self.position(key).map(|position| &self.properties[position])
     }
 }
 

@@ -339,13 +339,13 @@ impl<'c> Mender<'c> {
 
     /// The property that `key` names: by the name that was sent, the original one, or a serde alias.
     fn position(&mut self, key: &str, node: &Node, object: &Object) -> Option<usize> {
-        if let Some(position) = object.positions.get(key) {
-            return Some(*position);
+        if let Some(position) = object.position(key) {
+            return Some(position);
         }
         let meant = node.note(notes::ALIASES).and_then(|aliases| aliases.get(key)?.as_str()).unwrap_or(key);
         let mut renamed = node.note(notes::RENAMED).and_then(Value::as_object).into_iter().flatten();
         let sent = renamed.find(|(_, original)| *original == meant).map_or(meant, |(sent, _)| sent);
-        let position = *object.positions.get(sent)?;
+        let position = object.position(sent)?;
         self.log.cost.1 += 1;
         Some(position)
     }

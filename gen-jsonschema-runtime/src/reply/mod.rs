@@ -34,8 +34,9 @@ struct Inner {
 impl DialectSchema {
     pub(crate) fn new(dialect: Dialect, schema: Value, original: Arc<Checker>) -> Result<Self, DialectError> {
         let rewritten = dialect::rewrite(schema, dialect)?;
-        let wire =
-            Compiled::new(&rewritten).map_err(|error| DialectError::unusable(dialect, &error))?.without_engines();
+        let wire = Compiled::new(&Json::from(&rewritten))
+            .map_err(|error| DialectError::unusable(dialect, &error))?
+            .without_engines();
         let shortcut = Shortcut::new(&wire, &original);
         let text = dialect::spell(rewritten, dialect).to_string();
         Ok(DialectSchema(Arc::new(Inner { dialect, text, original, wire, shortcut })))

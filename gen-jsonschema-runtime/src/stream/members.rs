@@ -100,7 +100,7 @@ impl<'c> Progress<'c> {
     fn replay(object: &'c Object, selector: &Selector, mut seen: u64) -> Option<Self> {
         let mut progress = Progress::new(object);
         while seen != 0 {
-            let position = *object.positions.get(&selector.common[seen.trailing_zeros() as usize])?;
+            let position = object.position(&selector.common[seen.trailing_zeros() as usize])?;
             progress.seen |= 1u64.checked_shl(position as u32)?;
             progress.missing -= usize::from(object.properties[position].required);
             seen &= seen - 1;
@@ -113,9 +113,8 @@ impl<'c> Progress<'c> {
         let properties = &self.object.properties;
         let position = match properties.get(self.next) {
             Some(expected) if same_text(&expected.name, key) => self.next,
-            _ if properties.is_empty() => return self.enter_other(key, run),
-            _ => match self.object.positions.get(key) {
-                Some(position) => *position,
+            _ => match self.object.position(key) {
+                Some(position) => position,
                 None => return self.enter_other(key, run),
             },
         };
