@@ -58,8 +58,11 @@ pub fn parse(text: &str, site: &Site) -> Result<Value> {
 }
 
 pub fn check_pattern(pattern: &str, site: &Site) -> Result<()> {
-    match regex_syntax::ast::parse::Parser::new().parse(pattern) {
-        Ok(_) => Ok(()),
-        Err(error) => Err(Diagnostic::at(site, format!("bad pattern `{pattern}`: {}", error.kind()))),
-    }
+    let cause = match regex_syntax::parse(pattern) {
+        Ok(_) => return Ok(()),
+        Err(regex_syntax::Error::Parse(error)) => error.kind().to_string(),
+        Err(regex_syntax::Error::Translate(error)) => error.kind().to_string(),
+        Err(other) => other.to_string(),
+    };
+    Err(Diagnostic::at(site, format!("bad pattern `{pattern}`: {cause}")))
 }

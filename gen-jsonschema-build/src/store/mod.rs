@@ -6,7 +6,6 @@ mod write;
 use crate::files::Files;
 use crate::package::Settings;
 use compare::Change;
-use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -129,7 +128,7 @@ pub fn sum_of(path: &str, text: &str, package: &str) -> String {
 }
 
 fn digest(text: &str) -> String {
-    let digest = Sha256::digest(text);
+    let digest = hmac_sha256::Hash::hash(text.as_bytes());
     digest.as_chunks().0.iter().map(|half| format!("{:032x}", u128::from_be_bytes(*half))).collect()
 }
 

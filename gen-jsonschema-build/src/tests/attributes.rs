@@ -38,6 +38,7 @@ fn an_attribute_that_does_not_fit_is_refused() {
     let cases = [
         ("pattern = \"(\"", "String", "bad pattern"),
         ("pattern = \"(?=a)\"", "String", "bad pattern"),
+        ("pattern = r\"\\p{Letters}\"", "String", "property not found"),
         ("minimum = 1", "String", "is for numbers"),
         ("max_length = 1", "Vec<String>", "give them a newtype"),
         ("maximum = 300", "Option<u8>", "outside the range"),

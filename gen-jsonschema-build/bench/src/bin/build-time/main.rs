@@ -31,7 +31,9 @@ fn main() {
             let (folder, target) = (crates::write(&work.join("crates"), library, 10, false), work.join("cold"));
             let _ = fs::remove_dir_all(&target);
             cargo(&folder, &target, &["fetch"]);
-            println!("cold build, {}: {:.1} s", library.name(), cargo(&folder, &target, &["build"]));
+            // Cargo would compile our crates incrementally, as it does no dependency from a registry.
+            let seconds = cargo(&folder, &target, &["build", "--config", "build.incremental=false"]);
+            println!("cold build, {}: {seconds:.1} s", library.name());
         }
     }
     if wants("size") {

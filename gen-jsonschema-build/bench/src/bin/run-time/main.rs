@@ -64,12 +64,15 @@ fn main() {
     first_use::<Events>("tagged union", &json!({ "items": [tag_first(0)] }));
     first_use::<Forest>("recursion", &json!({ "items": [tree(0)] }));
     first_use::<Timestamps>("timestamps", &json!({ "items": [reading(0)] }));
-    let cold = ["ours", "boon", "jsonschema", "json-text"].map(|validator| {
-        let run =
-            || std::process::Command::new(std::env::current_exe().unwrap()).env(COLD, validator).output().unwrap();
-        (0..15).map(|_| String::from_utf8(run().stdout).unwrap().parse::<u64>().unwrap()).min().unwrap().to_string()
-    });
-    println!("| tool call, in a new process | {} | | |", cold.join(" | "));
+    for name in ["tool call", "timestamps"] {
+        let cold = FIRST_USES.map(|(validator, _)| {
+            let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+            child.env(COLD, validator).arg(name);
+            let run = |_| String::from_utf8(child.output().unwrap().stdout).unwrap().parse::<u64>().unwrap();
+            (0..15).map(run).min().unwrap().to_string()
+        });
+        println!("| {name}, in a new process | {} | | |", cold.join(" | "));
+    }
 }
 
 #[derive(Default)]
@@ -111,15 +114,35 @@ impl Report {
         self.valid.push(lead);
         println!("| {name} | {cells} | {skipping:.2} | {serde:.2} | {from_json:.2} | {from_reply:.2} |");
 
-        // One wrong value, halfway through.
-        let mut broken = document.clone();
-        let middle = broken["items"].as_array().map(|items| items.len() / 2);
-        let path = middle.map_or("/start_line".to_owned(), |middle| format!("/items/{middle}"));
-        *broken.pointer_mut(&path).unwrap() = json!(true);
-        let (cells, lead) = validators::<T>(broken.to_string().as_bytes(), 1, compiled);
-        self.invalid.push(lead);
-        println!("| {name}, invalid | {cells} | | | | |");
+        let middle = document["items"].as_array().map(|items| format!("/items/{}", items.len() / 2));
+        for fault in [wrong_type, missing_property] {
+            let mut broken = document.clone();
+            let Some(fault) = fault(broken.pointer_mut(middle.as_deref().unwrap_or_default()).unwrap()) else {
+                continue;
+            };
+            // A map has no property to miss.
+            if T::validate_json(broken.to_string()).is_err() {
+                let (cells, lead) = validators::<T>(broken.to_string().as_bytes(), 1, compiled);
+                self.invalid.push(lead);
+                println!("| {name}, {fault} | {cells} | | | | |");
+            }
+        }
     }
+}
+
+/// Spoils one value in `item`, and names the fault.
+fn wrong_type(item: &mut Value) -> Option<&'static str> {
+    match item.as_object_mut().and_then(|members| members.iter_mut().find(|(key, _)| *key != "type")) {
+        Some((_, member)) => *member = json!(true),
+        None => *item = json!(true),
+    }
+    Some("wrong type")
+}
+
+fn missing_property(item: &mut Value) -> Option<&'static str> {
+    let members = item.as_object_mut()?;
+    members.shift_remove(&members.keys().find(|key| *key != "type")?.clone());
+    Some("missing key")
 }
 
 /// OpenAI is sent maps as lists of entries. Everything else here it writes as it is.
@@ -205,8 +228,12 @@ fn parse(text: &str) -> Value {
 
 fn first_in_process(validator: &str) {
     let (_, first_use) = FIRST_USES.into_iter().find(|(name, _)| *name == validator).unwrap();
-    let (json, start) = (tool_call(0).to_string(), Instant::now());
-    assert!(first_use(ToolCall::schema().as_str(), &json));
+    let (schema, json) = match std::env::args().nth(1).as_deref() {
+        Some("timestamps") => (Timestamps::schema(), json!({ "items": [reading(0)] }).to_string()),
+        _ => (ToolCall::schema(), tool_call(0).to_string()),
+    };
+    let start = Instant::now();
+    assert!(first_use(schema.as_str(), &json));
     print!("{}", start.elapsed().as_micros());
 }
 
