@@ -81,17 +81,16 @@ impl Checker {
     }
 
     pub fn judge(&self, json: &Json) -> Result<(), Error> {
-        Error::unless_empty(self.violations(json, self.root, &Path::Root))
+        Error::unless_empty(self.violations(json, self.root))
     }
 
-    /// What is wrong with `json`, which is at `path` and should fit node `id`. Repeated keys come first.
-    pub fn violations(&self, json: &Json, id: Id, path: &Path) -> Vec<Violation> {
+    /// Why node `id` refuses `json`. Repeated keys come first.
+    pub fn violations(&self, json: &Json, id: Id) -> Vec<Violation> {
         let mut judge = Judge::new(self);
-        json.find_repeated_keys(path, &mut judge.violations);
+        json.find_repeated_keys(&Path::Root, &mut judge.violations);
         // The verdict must not depend on whether words were found for it.
-        if !judge.check(json, id, Some(path)) && judge.violations.is_empty() {
-            let expected = "JSON that fits the schema";
-            return vec![Violation::new(path.to_string(), ErrorKind::Constraint, expected, json.shown())];
+        if !judge.check(json, id, Some(&Path::Root)) && judge.violations.is_empty() {
+            return vec![Violation::new("", ErrorKind::Constraint, "JSON that fits the schema", json.shown())];
         }
         judge.violations
     }

@@ -18,39 +18,50 @@ pub(crate) fn survey(checker: &Checker, text: &str) -> Option<Vec<Violation>> {
     let mut survey = Survey {
         run: Run::new(checker, text, Mode::Validate),
         violations: Vec::new(),
+        finding: None,
+        bets: 0,
         allowance: text.len(),
         skips_strings: is_worth_skipping_strings(text),
     };
     let mut parser = input::parser(text);
-    let root = Place { survey: &mut survey, node: &checker.nodes[checker.root], path: Some(&Path::Root) };
-    let is_settled = root.deserialize(&mut parser).ok()?;
-    (is_settled && parser.end().is_ok()).then_some(survey.violations)
+    Place { survey: &mut survey, node: &checker.nodes[checker.root] }.deserialize(&mut parser).ok()?;
+    (survey.finding != Some(Finding::Unclear) && parser.end().is_ok()).then_some(survey.violations)
 }
 
 struct Survey<'c> {
     run: Run<'c>,
+    /// Their paths grow on the way out, so that valid input pays for none.
     violations: Vec<Violation>,
+    /// What is wrong with the value that has just ended. Returning it instead slows valid input by a tenth.
+    finding: Option<Finding>,
+    /// How many of the open containers are read as one of several branches. Under those, a fault may be the bet's.
+    bets: usize,
     /// How many more bytes may be read again, so that a fault on every level does not cost a reading for each.
     allowance: usize,
     skips_strings: bool,
 }
 
-/// Reads one value, and tells whether it is settled: whether all its violations, if any, are recorded. One that is not
-/// is left to the nearest object around it, because only a key tells where in the text we are.
+#[derive(Clone, Copy, PartialEq)]
+enum Finding {
+    /// The value has this many violations, and they are the last in the list.
+    Recorded(usize),
+    /// Left to the nearest object around the value, because only a key tells where in the text we are.
+    Unclear,
+}
+
+/// Reads one value.
 struct Place<'s, 'c> {
     survey: &'s mut Survey<'c>,
     node: &'c Node,
-    /// `None` under a bet on one branch of a union, where a fault may be the bet's.
-    path: Option<&'s Path<'s>>,
 }
 
 impl<'de> DeserializeSeed<'de> for Place<'_, '_> {
-    type Value = bool;
+    type Value = ();
 
     #[inline(always)]
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<bool, D::Error> {
-        if self.survey.skips_strings && self.node.free.has(Types::STRING) && !self.node.types.has(Types::CONTAINERS) {
-            return self.skip_string(<&RawValue>::deserialize(deserializer)?.get()).map_err(de::Error::custom);
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        if self.survey.skips_string_at(self.node) {
+            return self.skip_string(deserializer);
         }
         deserializer.deserialize_any(self)
     }
@@ -59,14 +70,14 @@ impl<'de> DeserializeSeed<'de> for Place<'_, '_> {
 macro_rules! visit_scalars {
     ($($method:ident($($name:ident: $type:ty)?) => $scalar:expr,)*) => {$(
         #[inline(always)]
-        fn $method<E: de::Error>(self $(, $name: $type)?) -> Result<bool, E> {
-            if self.node.is_free($scalar) { Ok(true) } else { self.scalar($scalar) }
+        fn $method<E: de::Error>(self $(, $name: $type)?) -> Result<(), E> {
+            if self.node.is_free($scalar) { Ok(()) } else { self.scalar($scalar) }
         }
     )*};
 }
 
 impl<'de> Visitor<'de> for Place<'_, '_> {
-    type Value = bool;
+    type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("JSON")
@@ -82,98 +93,145 @@ impl<'de> Visitor<'de> for Place<'_, '_> {
     }
 
     #[inline(never)]
-    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<bool, A::Error> {
-        let Place { survey, node, path } = self;
-        let inner = path.filter(|_| !node.contested.has(Types::ARRAY));
-        let mark = survey.run.descend()?;
-        let mut count = 0;
-        if let Some(array) = node.streamed_array(survey.run.checker) {
-            loop {
-                let node = &survey.run.checker.nodes[array.item(count)];
-                let path = inner.map(|path| Path::Index(path, count));
-                match access.next_element_seed(Place { survey, node, path: path.as_ref() })? {
-                    Some(true) => count += 1,
-                    Some(false) => break,
-                    None => return Ok(survey.run.ascend(mark) && array.count.admits(count)),
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
+        let Place { survey, node } = self;
+        let (checker, mut open) = (survey.run.checker, survey.open(node.contested.has(Types::ARRAY))?);
+        if let Some(array) = node.streamed_array(checker) {
+            for index in 0.. {
+                if access.next_element_seed(Place { survey, node: &checker.nodes[array.item(index)] })?.is_none() {
+                    survey.close(open, array.count.admits(index));
+                    return Ok(());
+                }
+                if survey.finding.is_some() && !survey.place(&mut open, Path::Index(&Path::Root, index)) {
+                    break;
                 }
             }
         }
-        IgnoredAny.visit_seq(access)?;
-        survey.run.ascend(mark);
-        Ok(false)
+        survey.close(open, false);
+        IgnoredAny.visit_seq(access).map(drop)
     }
 
     #[inline(never)]
-    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<bool, A::Error> {
-        let Place { survey, node, path } = self;
-        let inner = path.filter(|_| !node.contested.has(Types::OBJECT));
-        let (mark, recorded) = (survey.run.descend()?, survey.violations.len());
-        let mut members = Members::of(node, survey.run.checker);
-        let (mut first_key, mut copied) = (None, String::new());
-        while let Some(borrowed) = access.next_key_seed(KeyInto(&mut copied))? {
-            first_key = first_key.or(borrowed);
-            let key = borrowed.unwrap_or(&copied);
-            if let Some(Step::Read(node)) = members.as_mut().map(|members| members.enter(key, &mut survey.run)) {
-                let path = inner.map(|path| Path::Key(path, key));
-                if access.next_value_seed(Place { survey, node, path: path.as_ref() })? {
-                    continue;
-                }
-            } else {
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
+        let Place { survey, node } = self;
+        let (checker, mut open) = (survey.run.checker, survey.open(node.contested.has(Types::OBJECT))?);
+        let (mut members, mut first_key, mut copied) = (Members::of(node, checker), None, String::new());
+        while let Some(key) = access.next_key_seed(KeyInto(&mut copied))? {
+            first_key = first_key.or(key);
+            let key = key.unwrap_or(&copied);
+            let Some(Step::Read(node)) = members.as_mut().map(|members| members.enter(key, &mut survey.run)) else {
+                members = access.next_value().map(|IgnoredAny| None)?;
+                continue;
+            };
+            // Here we can see that a string follows, and serde_json would scan a `RawValue` twice.
+            if survey.skips_string_at(node) && survey.run.after(key).is_some_and(|value| value.starts_with('"')) {
                 access.next_value::<IgnoredAny>()?;
+                continue;
             }
-            members = None;
+            access.next_value_seed(Place { survey, node })?;
+            if survey.finding.is_some() && !survey.place(&mut open, Path::Key(&Path::Root, key)) {
+                members = None;
+            }
         }
-        if survey.run.ascend(mark) && members.is_some_and(|members| members.is_complete(survey.run.checker)) {
-            return Ok(true);
+        let is_sound = matches!(&members, Some(members) if members.is_complete(checker));
+        if survey.close(open, is_sound) { Ok(()) } else { Place { survey, node }.reread(first_key) }
+    }
+}
+
+/// A container that is being read.
+struct Open {
+    mark: usize,
+    is_bet: bool,
+    /// How many violations were recorded within it.
+    placed: usize,
+}
+
+impl Survey<'_> {
+    /// Unescaping a string that only has to be a string would cost a copy.
+    #[inline(always)]
+    fn skips_string_at(&self, node: &Node) -> bool {
+        self.skips_strings && node.free.has(Types::STRING) && !node.types.has(Types::CONTAINERS)
+    }
+
+    #[inline]
+    fn open<E: de::Error>(&mut self, is_bet: bool) -> Result<Open, E> {
+        self.bets += usize::from(is_bet);
+        Ok(Open { mark: self.run.descend()?, is_bet, placed: 0 })
+    }
+
+    /// Tells whether the finding is clear.
+    #[inline(always)]
+    fn close(&mut self, open: Open, is_sound: bool) -> bool {
+        self.bets -= usize::from(open.is_bet);
+        let is_clear = self.run.ascend(open.mark) && is_sound;
+        if !is_clear {
+            self.violations.truncate(self.violations.len() - open.placed);
+            self.finding = Some(Finding::Unclear);
+        } else if open.placed > 0 {
+            self.finding = Some(Finding::Recorded(open.placed));
         }
-        survey.violations.truncate(recorded);
-        Place { survey, node, path }.object(first_key)
+        is_clear
+    }
+
+    /// Takes the finding about the value at `step`, and tells whether it was clear.
+    #[cold]
+    fn place(&mut self, open: &mut Open, step: Path) -> bool {
+        let Some(Finding::Recorded(count)) = self.finding.take() else { return false };
+        let step = step.to_string();
+        self.violations.iter_mut().rev().take(count).for_each(|violation| violation.path.insert_str(0, &step));
+        open.placed += count;
+        true
     }
 }
 
 impl Place<'_, '_> {
-    /// `text` is one value. Unescaping a string that only has to be a string would cost a copy.
     #[inline(never)]
-    fn skip_string(self, text: &str) -> serde_json::Result<bool> {
-        if text.starts_with('"') { Ok(true) } else { input::parser(text).deserialize_any(self) }
+    fn skip_string<'de, D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        let text = <&RawValue>::deserialize(deserializer)?.get();
+        if text.starts_with('"') {
+            Ok(())
+        } else {
+            input::parser(text).deserialize_any(self).map_err(de::Error::custom)
+        }
     }
 
     #[inline(never)]
-    fn scalar<E: de::Error>(self, scalar: Scalar) -> Result<bool, E> {
+    fn scalar<E: de::Error>(self, scalar: Scalar) -> Result<(), E> {
         if self.survey.run.admits(self.node, scalar) {
-            return Ok(true);
+            return Ok(());
         }
-        match scalar {
-            // The message quotes its digits, which we no longer have.
-            Scalar::Number(Number::Float(float)) if float.abs() >= INEXACT => Ok(false),
-            _ => self.judge(&scalar.into()),
-        }
+        self.survey.finding = Some(Finding::Unclear);
+        // The message would quote its digits, which we no longer have.
+        let is_inexact = matches!(scalar, Scalar::Number(Number::Float(float)) if float.abs() >= INEXACT);
+        if self.survey.bets > 0 || is_inexact { Ok(()) } else { self.judge(&scalar.into()) }
     }
 
     /// Reads again the object that has just ended.
     #[cold]
-    fn object<E: de::Error>(self, first_key: Option<&str>) -> Result<bool, E> {
-        let run = &self.survey.run;
+    fn reread<E: de::Error>(self, first_key: Option<&str>) -> Result<(), E> {
+        let Survey { run, bets, allowance, .. } = self.survey;
         // Whether an item is unique is its array's business.
-        let is_alone = matches!(self.path, Some(Path::Key(..) | Path::Index(..))) && !self.node.is_unique_item;
-        let Some(rest) = first_key.filter(|_| is_alone).and_then(|key| run.object_from(run.offset(key)?)) else {
-            return Ok(false);
+        let stands_alone = run.depth > 0 && *bets == 0 && !self.node.is_unique_item;
+        let Some(rest) = first_key.filter(|_| stands_alone).and_then(|key| run.object_from(run.offset(key)?)) else {
+            return Ok(());
         };
-        let text = <&RawValue>::deserialize(&mut input::parser(rest)).map_err(E::custom)?.get();
+        let mut values = input::parser(rest).into_iter::<IgnoredAny>();
+        values.next().transpose().map_err(E::custom)?;
+        let text = &rest[..values.byte_offset()];
+        *allowance = allowance.checked_sub(text.len()).ok_or_else(give_up)?;
         let json = Json::parse_within(text, input::MAX_DEPTH - run.depth).map_err(E::custom)?;
-        self.survey.allowance = self.survey.allowance.checked_sub(text.len()).ok_or_else(give_up)?;
         self.judge(&json)
     }
 
     #[cold]
-    fn judge<E: de::Error>(self, json: &Json) -> Result<bool, E> {
-        let Some(path) = self.path else { return Ok(false) };
-        let Survey { run, violations, .. } = self.survey;
-        let found = run.checker.violations(json, run.checker.id_of(self.node), path);
+    fn judge<E: de::Error>(self, json: &Json) -> Result<(), E> {
+        let Survey { run, violations, finding, .. } = self.survey;
+        let found = run.checker.violations(json, run.checker.id_of(self.node));
         // Repeated keys are listed before all else, and the list is cut short.
-        let is_repeat = found.first().is_some_and(|first| first.kind() == ErrorKind::DuplicateKey);
+        let has_repeats = found.first().is_some_and(|first| first.kind() == ErrorKind::DuplicateKey);
+        *finding = (!found.is_empty()).then_some(Finding::Recorded(found.len()));
         violations.extend(found);
-        if is_repeat || violations.len() > MAX_VIOLATIONS { Err(give_up()) } else { Ok(true) }
+        if has_repeats || violations.len() > MAX_VIOLATIONS { Err(give_up()) } else { Ok(()) }
     }
 }
 

@@ -41,7 +41,8 @@ fn main() {
     report.cases::<Events>("tag first", tag_first, compiled!("jsonschema/Events.json"));
     report.cases::<Events>("tag last", tag_last, compiled!("jsonschema/Events.json"));
     report.cases::<Maps>("maps", map, compiled!("jsonschema/Maps.json"));
-    report.cases::<Texts>("escapes", text, compiled!("jsonschema/Texts.json"));
+    report.cases::<Texts>("escapes in a list", text, compiled!("jsonschema/Texts.json"));
+    report.cases::<Files>("escapes in fields", file, compiled!("jsonschema/Files.json"));
     report.cases::<Numbers>("numbers", sample, compiled!("jsonschema/Numbers.json"));
     report.cases::<Timestamps>("timestamps", reading, compiled!("jsonschema/Timestamps.json"));
     report.cases::<Forest>("recursion", tree, compiled!("jsonschema/Forest.json"));

@@ -59,6 +59,17 @@ pub struct Texts {
 }
 
 #[derive(Deserialize, JsonSchema, schemars::JsonSchema)]
+pub struct Files {
+    items: Vec<File>,
+}
+
+#[derive(Deserialize, schemars::JsonSchema)]
+struct File {
+    path: String,
+    content: String,
+}
+
+#[derive(Deserialize, JsonSchema, schemars::JsonSchema)]
 pub struct Numbers {
     items: Vec<Sample>,
 }
@@ -126,6 +137,10 @@ pub fn map(n: usize) -> Value {
 
 pub fn text(n: usize) -> Value {
     format!("fn step_{n}(input: &str) -> String {{\n    let path = \"C:\\\\data\";\n\tformat!(\"{{path}}: {{input}} é\")\n}}\n").repeat(6).into()
+}
+
+pub fn file(n: usize) -> Value {
+    json!({ "path": format!("src/step_{n}.rs"), "content": text(n) })
 }
 
 pub fn sample(n: usize) -> Value {
