@@ -6,7 +6,7 @@ use crate::json::{Json, Member};
 use crate::number::{self, Number};
 use crate::pointer::Path;
 use crate::{notes, wording};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 pub(crate) struct Judge<'c> {
     pub(super) checker: &'c Checker,
@@ -132,8 +132,9 @@ impl<'c> Judge<'c> {
         if accepted && required == object.required {
             return true;
         }
-        let present: HashSet<&str> = members.iter().map(|(key, _)| &**key).collect();
-        let absent = || object.properties.iter().filter(|property| !present.contains(&*property.name));
+        let mut absent: Vec<_> = object.properties.iter().map(Some).collect();
+        members.iter().filter_map(|(key, _)| object.position(key)).for_each(|position| absent[position] = None);
+        let absent = || absent.iter().flatten();
         for key in unknown {
             self.report(path.map(|path| Path::Key(path, key)).as_ref(), |path| {
                 wording::unknown_property(path, key, &absent().map(|property| &*property.name).collect::<Vec<_>>())

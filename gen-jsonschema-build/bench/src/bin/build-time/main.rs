@@ -17,9 +17,12 @@ fn main() {
         println!("| Our script alone | first run | body edit | type edit | peak memory |\n|---|--:|--:|--:|--:|");
         [10, 500, 5000].into_iter().for_each(|types| script(&work, types));
     }
-    println!("\n| Seconds | serde alone | schemars adds | we add | ratio |\n|---|--:|--:|--:|--:|");
+    println!(
+        "\n| Seconds | serde alone | schemars adds | we add | ratio | without boon | ratio |\n|---|{}",
+        "--:|".repeat(6)
+    );
     for (part, types, decodes, rounds) in
-        [("rebuilds", 10, false, 5), ("rebuilds", 500, false, 3), ("decoding", 100, true, 2), ("large", 5000, false, 1)]
+        [("rebuilds", 10, false, 5), ("rebuilds", 500, false, 4), ("decoding", 100, true, 3), ("large", 5000, false, 1)]
     {
         if wants(part) {
             rebuilds(&work, types, decodes, rounds);
@@ -74,13 +77,13 @@ fn edit(folder: &Path, (from, to): (&str, &str), round: usize) {
 
 fn rebuilds(work: &Path, types: usize, decodes: bool, rounds: usize) {
     let target = work.join("target");
-    let folders =
-        [SerdeAlone, Schemars, Ours].map(|library| crates::write(&work.join("crates"), library, types, decodes));
+    let libraries = [SerdeAlone, Schemars, Ours, OursWithoutBoon];
+    let folders = libraries.map(|library| crates::write(&work.join("crates"), library, types, decodes));
     // Builds the dependencies.
-    for library in [SerdeAlone, Schemars, Ours] {
+    for library in libraries {
         cargo(&crates::write(&work.join("crates/warm"), library, 20, false), &target, &["build"]);
     }
-    let mut best = [[f64::MAX; 3]; 3];
+    let mut best = [[f64::MAX; 4]; 3];
     for round in 0..rounds {
         for (column, folder) in folders.iter().enumerate() {
             cargo(folder, &target, &["clean", "-p", folder.file_name().unwrap().to_str().unwrap()]);
@@ -90,9 +93,10 @@ fn rebuilds(work: &Path, types: usize, decodes: bool, rounds: usize) {
             }
         }
     }
-    for (name, [serde, schemars, ours]) in ["first build", "body edit", "type edit"].into_iter().zip(best) {
-        let (theirs, ours, kind) = (schemars - serde, ours - serde, if decodes { ", each decoded" } else { "" });
-        println!("| {types} types{kind}, {name} | {serde:.2} | {theirs:.2} | {ours:.2} | {:.2} |", ours / theirs);
+    for (name, [serde, schemars, ours @ ..]) in ["first build", "body edit", "type edit"].into_iter().zip(best) {
+        let (theirs, kind) = (schemars - serde, if decodes { ", each decoded" } else { "" });
+        let ours = ours.map(|ours| format!("{:.2} | {:.2}", ours - serde, (ours - serde) / theirs)).join(" | ");
+        println!("| {types} types{kind}, {name} | {serde:.2} | {theirs:.2} | {ours} |");
     }
 }
 

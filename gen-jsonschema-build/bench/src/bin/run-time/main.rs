@@ -1,6 +1,7 @@
 //! Times validation and decoding against boon and jsonschema. An argument picks the cases whose names contain it.
 
 mod shapes;
+mod walk;
 
 use gen_jsonschema_runtime::{Dialect, JsonSchema, Schema};
 use jsonschema::json::JsonText;
@@ -9,6 +10,7 @@ use serde_json::{Value, json};
 use shapes::*;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
+use walk::Walk;
 
 include!(concat!(env!("OUT_DIR"), "/jsonschema_gen.rs"));
 
@@ -33,9 +35,9 @@ fn main() {
     }
     let mut report = Report::default();
     println!(
-        "| µs | ours | boon | jsonschema | macro | json-text | lead | skipping | serde | from_json | from_reply |"
+        "| µs | ours | boon | jsonschema | macro | json-text | lead | skipping | walking | serde | from_json | from_reply |"
     );
-    println!("|---|{}", "--:|".repeat(10));
+    println!("|---|{}", "--:|".repeat(11));
     report.case::<ToolCall>("tool call", &tool_call(0), compiled!("jsonschema/ToolCall.json"));
     report.cases::<Records>("records", tool_call, compiled!("jsonschema/Records.json"));
     report.cases::<Events>("tag first", tag_first, compiled!("jsonschema/Events.json"));
@@ -49,6 +51,7 @@ fn main() {
     println!();
     for (name, ratios) in [
         ("lead, valid", &report.valid),
+        ("lead of walking alone", &report.floor),
         ("lead, invalid", &report.invalid),
         ("from_json / serde", &report.decoding),
         ("from_reply / serde", &report.replies),
@@ -79,6 +82,8 @@ fn main() {
 #[derive(Default)]
 struct Report {
     valid: Vec<f64>,
+    /// The lead that a validator on serde_json would have if its checks were free.
+    floor: Vec<f64>,
     invalid: Vec<f64>,
     decoding: Vec<f64>,
     replies: Vec<f64>,
@@ -103,17 +108,19 @@ impl Report {
         }
         let text = document.to_string().into_bytes();
         let reply = as_reply::<T>(document).to_string();
-        let [skipping, serde, from_json, from_reply] = race([
+        let [skipping, walking, serde, from_json, from_reply] = race([
             &|| assert!(serde_json::from_slice::<IgnoredAny>(black_box(&text)).is_ok()),
+            &|| assert!(serde_json::from_str::<Walk>(str::from_utf8(black_box(&text)).unwrap()).is_ok()),
             &|| drop(black_box(serde_json::from_slice::<T>(black_box(&text)).unwrap())),
             &|| drop(black_box(T::from_json(black_box(&text)).unwrap())),
             &|| drop(black_box(T::from_reply(Dialect::OpenAi, black_box(&reply)).unwrap())),
         ]);
         self.decoding.push(from_json / serde);
         self.replies.push(from_reply / serde);
-        let (cells, lead) = validators::<T>(&text, 0, compiled);
+        let (cells, ours, lead) = validators::<T>(&text, 0, compiled);
         self.valid.push(lead);
-        println!("| {name} | {cells} | {skipping:.2} | {serde:.2} | {from_json:.2} | {from_reply:.2} |");
+        self.floor.push(ours * lead / walking);
+        println!("| {name} | {cells} | {skipping:.2} | {walking:.2} | {serde:.2} | {from_json:.2} | {from_reply:.2} |");
 
         let middle = document["items"].as_array().map(|items| format!("/items/{}", items.len() / 2));
         for fault in [wrong_type, missing_property] {
@@ -123,9 +130,9 @@ impl Report {
             };
             // A map has no property to miss.
             if T::validate_json(broken.to_string()).is_err() {
-                let (cells, lead) = validators::<T>(broken.to_string().as_bytes(), 1, compiled);
+                let (cells, _, lead) = validators::<T>(broken.to_string().as_bytes(), 1, compiled);
                 self.invalid.push(lead);
-                println!("| {name}, {fault} | {cells} | | | | |");
+                println!("| {name}, {fault} | {cells} | | | | | |");
             }
         }
     }
@@ -165,8 +172,8 @@ fn boon_for(schema: &Value) -> (boon::Schemas, boon::SchemaIndex) {
     (schemas, index)
 }
 
-/// From text to a verdict and, for invalid text, the messages. Returns the cells, and our lead over the fastest peer.
-fn validators<T: JsonSchema>(text: &[u8], errors: usize, compiled: fn(&Value) -> usize) -> (String, f64) {
+/// From text to a verdict and, for invalid text, the messages. Returns the cells, our time, and our lead.
+fn validators<T: JsonSchema>(text: &[u8], errors: usize, compiled: fn(&Value) -> usize) -> (String, f64, f64) {
     let schema = T::schema().to_value();
     let (schemas, index) = boon_for(&schema);
     let on_values = jsonschema::options().should_validate_formats(true).build(&schema).unwrap();
@@ -199,7 +206,7 @@ fn validators<T: JsonSchema>(text: &[u8], errors: usize, compiled: fn(&Value) ->
         },
     ]);
     let lead = times[1..].iter().copied().fold(f64::MAX, f64::min) / times[0];
-    (format!("{} | {lead:.2}×", times.map(|time| format!("{time:.2}")).join(" | ")), lead)
+    (format!("{} | {lead:.2}×", times.map(|time| format!("{time:.2}")).join(" | ")), times[0], lead)
 }
 
 /// From a schema's text to its first verdict.
