@@ -167,12 +167,15 @@ pub struct Literals {
     pub catches_all: bool,
 }
 
+#[derive(Default)]
 pub struct Array {
     pub prefix: Vec<Shape>,
     pub rest: Option<Shape>,
     pub min: usize,
     pub max: Option<usize>,
     pub is_set: bool,
+    /// The items are the pairs of a map, which would drop one whose key comes again.
+    pub is_map: bool,
 }
 
 #[derive(Clone, Default)]
@@ -279,12 +282,12 @@ impl Shape {
     }
 
     pub fn list(items: Shape, is_set: bool) -> Self {
-        Kind::Array(Rc::new(Array { prefix: Vec::new(), rest: Some(items), min: 0, max: None, is_set })).into()
+        Kind::Array(Rc::new(Array { rest: Some(items), is_set, ..Array::default() })).into()
     }
 
     pub fn tuple(prefix: Vec<Shape>) -> Self {
         let (min, max) = (prefix.len(), Some(prefix.len()));
-        Kind::Array(Rc::new(Array { prefix, rest: None, min, max, is_set: false })).into()
+        Kind::Array(Rc::new(Array { prefix, min, max, ..Array::default() })).into()
     }
 
     pub fn union(branches: impl Into<Rc<[Shape]>>) -> Self {

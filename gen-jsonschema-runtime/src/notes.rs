@@ -11,6 +11,8 @@ pub const ALIASES: &str = "$$aliases";
 pub const ABSENT_IS_NOT_NULL: &str = "$$absent";
 /// On a number: it decodes to `f32`, which serde would silently overflow to infinity.
 pub const SINGLE_PRECISION: &str = "$$f32";
+/// On an array with `uniqueItems`: its items become a map, so their first elements must differ too.
+pub const PAIRS: &str = "$$pairs";
 /// On an integer: its author wrote the `minimum`, though it looks like that of an unsigned type.
 pub const STATED_MINIMUM: &str = "$$stated";
 

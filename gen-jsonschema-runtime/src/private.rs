@@ -3,7 +3,7 @@
 pub use crate::definitions::{hoist, referenced};
 pub use crate::dialect::adapt;
 pub use crate::interface::{Tagged, last};
-pub use crate::notes::{ABSENT_IS_NOT_NULL, ALIASES, SINGLE_PRECISION, STATED_MINIMUM, strip as strip_notes};
+pub use crate::notes::{ABSENT_IS_NOT_NULL, ALIASES, PAIRS, SINGLE_PRECISION, STATED_MINIMUM, strip as strip_notes};
 pub use crate::pointer::definition_reference;
 pub use crate::render::{Parts, Provide, ProvideFromValue, RENDERED, RENDERED_OR_NULL};
 pub use crate::schema::parse_value;

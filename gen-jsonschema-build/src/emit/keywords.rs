@@ -72,6 +72,9 @@ impl Emitter<'_> {
         node.extend(array.max.map(|max| ("maxItems".to_owned(), max.into())));
         // serde would drop a repeat silently.
         node.extend(array.is_set.then(|| ("uniqueItems".to_owned(), true.into())));
+        if array.is_map {
+            self.note(&mut node, runtime::PAIRS, true.into());
+        }
         node
     }
 

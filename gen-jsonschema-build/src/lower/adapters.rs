@@ -6,8 +6,9 @@ use super::{Lowerer, Scope, TyId};
 use crate::declaration::segments;
 use crate::diagnostic::{Diagnostic, Result, Site};
 use crate::known::{self, Known};
-use crate::shape::{Direction, Kind, Shape};
+use crate::shape::{Array, Direction, Kind, Shape};
 use crate::source::{ItemKind, Res, Space};
+use std::rc::Rc;
 
 const ADAPTERS: [&str; 17] = [
     "As",
@@ -215,7 +216,8 @@ impl Lowerer<'_> {
             }
             "Seq" => {
                 let pair = self.types.intern(Ty::Tuple(vec![self.inside(ty, 0)?, self.inside(ty, 1)?]));
-                Shape::list(under(self, arguments.first(), pair), true)
+                let rest = Some(under(self, arguments.first(), pair));
+                Shape::from(Kind::Array(Rc::new(Array { rest, is_set: true, is_map: true, ..Array::default() })))
                     .noting("Pairs of a key and a value, each key once.")
             }
             _ => self.time(name, arguments.first().copied(), ty)?,

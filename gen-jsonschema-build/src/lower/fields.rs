@@ -89,7 +89,7 @@ impl Lowerer<'_> {
             ));
         }
         let prefix = fields.iter().map(|field| self.field(field, owner)).collect();
-        Ok(Kind::Array(Rc::new(Array { prefix, rest: None, min, max: Some(fields.len()), is_set: false })).into())
+        Ok(Kind::Array(Rc::new(Array { prefix, min, max: Some(fields.len()), ..Array::default() })).into())
     }
 
     fn property(&mut self, field: &Field, owner: Owner) -> Property {

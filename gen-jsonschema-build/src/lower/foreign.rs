@@ -33,8 +33,7 @@ impl Lowerer<'_> {
                 let Ty::Const(length) = *self.types.get(length) else { return self.try_shape(length, site) };
                 let length = usize::try_from(length).unwrap_or(0);
                 let rest = Some(self.shape(item, site));
-                Kind::Array(Rc::new(Array { prefix: Vec::new(), rest, min: length, max: Some(length), is_set: false }))
-                    .into()
+                Kind::Array(Rc::new(Array { rest, min: length, max: Some(length), ..Array::default() })).into()
             }
             Ty::Reference(_) if self.direction() == Direction::Input => {
                 let error =

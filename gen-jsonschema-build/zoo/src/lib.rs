@@ -69,7 +69,7 @@ pub fn cases() -> Vec<Case> {
     let respelt = cases! {
         structs: Floats Unordered;
         conversions: Split;
-        known: Chrono Jiff Time TimeHelpers Identifiers Addresses Adapted;
+        known: Chrono Jiff Time TimeHelpers Identifiers Addresses Adapted Converting Guarded;
     };
     cases.extend(respelt.into_iter().map(|case| Case { respells: true, ..case }));
     cases

@@ -7,6 +7,7 @@ use gen_jsonschema_runtime::{
 use serde_json::{Value, json};
 use zoo::types::enums::{Color, Holder, Internal, Level};
 use zoo::types::interfaces::{Latest, Log};
+use zoo::types::known::Parsed;
 use zoo::types::rendered::{Edit, Percent, Progress};
 use zoo::types::structs::{Floats, Limited, Optionality, Renamed, ThreeStates, Wide};
 use zoo::types::tools::{AdjacentCall, Call, InternalCall, Search};
@@ -54,6 +55,22 @@ fn a_types_own_check_is_reported_with_its_path() {
 
     let log = json!({ "events": [{ "!type": "Tick" }, { "!type": "created", "by": "root", "counts": {} }] });
     assert_eq!(Log::from_value(log).unwrap_err().to_string(), "/events/1: that name is reserved");
+}
+
+#[test]
+fn what_a_schema_cannot_say_is_checked_in_decoding() {
+    let good = json!({
+        "zoned": "2024-05-17T09:30:00+02:00[+02:00]", "quoted": "[1,2]", "port": "80", "pairs": [["a", 1], ["b", 1]],
+    });
+    assert_eq!(serde_json::to_value(Parsed::from_value(&good).unwrap()).unwrap(), good);
+    assert_eq!(Parsed::output_schema().validate_value(&good), Ok(()));
+    let faults = [("/zoned", "2024-05-17T09:30:00[No/Where]"), ("/quoted", "[1,"), ("/port", "x"), ("/pairs/1/0", "a")];
+    for (path, text) in faults {
+        let mut bad = good.clone();
+        *bad.pointer_mut(path).unwrap() = text.into();
+        let error = Parsed::from_value(bad).unwrap_err();
+        assert_eq!((error.kind(), error.violations()[0].path()), (ErrorKind::Decode, path));
+    }
 }
 
 #[test]

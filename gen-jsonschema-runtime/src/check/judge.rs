@@ -6,7 +6,7 @@ use crate::json::{Json, Member};
 use crate::number::{self, Number};
 use crate::pointer::Path;
 use crate::{notes, wording};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub(crate) struct Judge<'c> {
     pub(super) checker: &'c Checker,
@@ -150,7 +150,7 @@ impl<'c> Judge<'c> {
         accepted
     }
 
-    /// Rewrites `7.0` as `7` wherever the schema wants an integer. `json` is valid.
+    /// Rewrites `7.0` as `7` wherever the schema wants an integer, and refuses what serde would lose. `json` is valid.
     pub fn settle(&mut self, json: &mut Json, id: Id, path: &Path) -> Result<(), Error> {
         let checker = self.checker;
         let node = &checker.nodes[id];
@@ -179,6 +179,7 @@ impl<'c> Judge<'c> {
                         self.settle(item, checker.arrays[array].item(index), &Path::Index(path, index))?;
                     }
                 }
+                node.note(notes::PAIRS).map_or(Ok(()), |_| distinct_keys(items, path))?;
             }
             Json::Object(members) => {
                 let Some(object) = node.object.map(|object| &checker.objects[object]) else { return Ok(()) };
@@ -192,4 +193,13 @@ impl<'c> Judge<'c> {
         }
         Ok(())
     }
+}
+
+/// Containers under `uniqueItems` never take the fast path, so every list of pairs gets here.
+fn distinct_keys(pairs: &[Json], path: &Path) -> Result<(), Error> {
+    let mut seen = HashSet::new();
+    let mut keys = pairs.iter().enumerate().filter_map(|(index, pair)| Some((index, pair.as_array()?.first()?)));
+    let Some((index, key)) = keys.find(|(_, key)| !seen.insert(key.canonical().to_text())) else { return Ok(()) };
+    let found = format!("a duplicate of {}", key.shown());
+    Err(Violation::new(format!("{path}/{index}/0"), ErrorKind::Decode, "each key once", found).into())
 }

@@ -3,8 +3,11 @@ use chrono::prelude::*;
 use serde_with::base64::Base64;
 use serde_with::formats::CommaSeparator;
 use serde_with::hex::Hex;
+use serde_with::json::JsonString;
 use serde_with::*;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::atomic::{AtomicBool, AtomicI16};
+use std::sync::{Mutex, RwLock};
 use std::time::{Duration, SystemTime};
 
 #[derive(Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -126,4 +129,64 @@ pub struct Adapted {
     pub words: Vec<String>,
     #[serde(with = "As::<DisplayFromStr>")]
     pub direct: u8,
+}
+
+#[serde_as]
+#[derive(Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[jsonschema(output)]
+pub struct Converting {
+    #[serde_as(as = "FromInto<(u8, u8)>")]
+    pub point: [u8; 2],
+    #[serde_as(as = "TryFromInto<u8>")]
+    pub narrow: u32,
+    #[serde_as(as = "NoneAsEmptyString")]
+    pub maybe: Option<i8>,
+    #[serde_as(as = "DefaultOnError")]
+    pub or_default: u8,
+}
+
+/// Their strings have rules that a schema cannot state, so they are tested by example.
+#[serde_as]
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[jsonschema(output)]
+pub struct Parsed {
+    pub zoned: jiff::ZonedDateTime,
+    #[serde_as(as = "JsonString")]
+    pub quoted: Vec<u8>,
+    pub port: Port,
+    #[serde_as(as = "Seq<(_, _)>")]
+    pub pairs: BTreeMap<String, u8>,
+}
+
+#[derive(Debug, DeserializeFromStr, SerializeDisplay)]
+pub struct Port(u16);
+
+impl std::str::FromStr for Port {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Port)
+    }
+}
+
+impl std::fmt::Display for Port {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[jsonschema(output)]
+pub struct Guarded {
+    pub mutex: Mutex<Vec<u8>>,
+    pub lock: RwLock<Option<String>>,
+    pub flag: AtomicBool,
+    pub count: AtomicI16,
+    pub raw: Box<serde_json::value::RawValue>,
+}
+
+impl PartialEq for Guarded {
+    fn eq(&self, other: &Self) -> bool {
+        serde_json::to_value(self).unwrap() == serde_json::to_value(other).unwrap()
+    }
 }
