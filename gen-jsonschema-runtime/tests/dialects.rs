@@ -2,7 +2,9 @@
 
 use gen_jsonschema_runtime::Dialect::{Anthropic, Gemini, GeminiJson, Mcp, OpenAi};
 use gen_jsonschema_runtime::{Api, Dialect, ErrorKind, Schema, Tool};
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 fn patch() -> Schema {
     Schema::object()
@@ -188,4 +190,72 @@ fn names_and_request_limits_are_checked() {
     assert_eq!(error.rule(), "the limit for one request is 24 optional parameters, and this has 25");
     assert_eq!(Api::Anthropic.check_request(&tools(30, false), None), Ok(()));
     assert!(Api::OpenAiChat.check_request(&[tools(1, true), tools(1, true)].concat(), None).is_err());
+}
+
+/// `read_reply` always mends, and `decode_reply` first tries one pass.
+#[test]
+fn encoded_replies_read_alike_on_both_paths() {
+    let integer = json!({ "type": "integer" });
+    let map = json!({ "type": "object", "additionalProperties": integer });
+    let pair = json!({ "type": "array", "prefixItems": [integer, integer], "minItems": 1, "maxItems": 2 });
+    let record =
+        |properties: Value| json!({ "type": "object", "properties": properties, "additionalProperties": false });
+    let kinds = [
+        map.clone(),
+        pair.clone(),
+        json!({ "type": "array", "items": record(json!({ "key": { "type": "string" }, "value": integer })) }),
+        record(json!({ "item_1": integer, "item_2": integer })),
+        json!({ "type": "null" }),
+    ];
+    let replies = [
+        "null",
+        "[]",
+        "{}",
+        "[1, 2]",
+        r#"{"a": 1}"#,
+        r#"[{"key": "a", "value": 1}]"#,
+        r#"[{"value": 1, "key": "a"}]"#,
+        r#"[{"key": "a", "value": 1, "more": 2}]"#,
+        r#"[{"key": "a", "value": 1}, {"key": "a", "value": 2}]"#,
+        r#"{"item_1": 1}"#,
+        r#"{"item_1": 1, "item_2": 2}"#,
+        r#"{"item_2": 1, "item_1": 2}"#,
+        r#"{"item_01": 1, "item_2": 2}"#,
+        r#"{"item_1": 1, "item_2": 2, "item_3": 3}"#,
+    ];
+    for (one, other) in kinds.iter().flat_map(|one| kinds.iter().map(move |other| (one, other))) {
+        let holding = |kind: &Value| record(json!({ "it": kind }));
+        let either = if one == other { one.clone() } else { json!({ "anyOf": [one, other] }) };
+        for schema in [holding(&either), json!({ "anyOf": [holding(one), holding(other)] })] {
+            let schema = Schema::parse(record(json!({ "in": schema })).to_string()).unwrap();
+            for dialect in [Dialect::OpenAi, Dialect::Anthropic, Dialect::Gemini] {
+                let sent = schema.for_dialect(dialect).unwrap();
+                for reply in replies.map(|reply| format!(r#"{{"in": {{"it": {reply}}}}}"#)) {
+                    assert_eq!(sent.decode_reply::<Value>(&reply), sent.read_reply(&reply), "{reply} to {sent}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_type_that_swallows_errors_hides_none_of_ours() {
+    #[derive(Debug, PartialEq)]
+    struct Tolerant<T>(Option<T>);
+
+    impl<'de, T: Deserialize<'de>> Deserialize<'de> for Tolerant<T> {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            Ok(Tolerant(T::deserialize(deserializer).ok()))
+        }
+    }
+
+    let numbers = Schema::array(Schema::integer());
+    assert_eq!(numbers.decode::<Vec<Tolerant<u8>>>(r#"["x"]"#).unwrap_err().kind(), ErrorKind::Type);
+    assert_eq!(numbers.decode("[300]"), Ok(vec![Tolerant(None::<u8>)]));
+    let quoted = numbers.for_dialect(Dialect::OpenAi).unwrap().decode_reply(r#"{"value": ["7"]}"#);
+    assert_eq!(quoted, Ok(vec![Tolerant(Some(7u8))]));
+
+    let map = Schema::parse(r#"{"type": "object", "additionalProperties": {"type": "integer"}}"#).unwrap();
+    let reversed = map.for_dialect(Dialect::OpenAi).unwrap().decode_reply(r#"{"value": [{"value": 1, "key": "a"}]}"#);
+    assert_eq!(reversed, Ok(Tolerant(Some(BTreeMap::from([("a".to_owned(), 1u8)])))));
 }

@@ -1,7 +1,7 @@
 //! After its first use, a schema costs no allocation on ordinary input.
 
 use gen_jsonschema_runtime::{Dialect, JsonSchema, Schema};
-use serde_json::Value;
+use serde_json::{Value, json};
 use zoo::types::enums::Holder;
 use zoo::types::flattening::WithMap;
 
@@ -37,12 +37,19 @@ fn one_fault_costs_the_same_in_any_amount_of_text() {
 }
 
 #[test]
-fn a_list_of_entries_costs_what_its_map_does() {
-    let schema = Schema::parse(r#"{"type": "object", "additionalProperties": {"type": "integer"}}"#).unwrap();
-    let sent = schema.for_dialect(Dialect::OpenAi).unwrap();
-    let (reply, plain) = (r#"{"value": [{"key": "a", "value": 1}, {"key": "b", "value": 2}]}"#, r#"{"a": 1, "b": 2}"#);
-    assert_eq!(
-        allocations(|| assert_eq!(sent.decode_reply::<Value>(reply).unwrap()["b"], 2)),
-        allocations(|| assert_eq!(schema.decode::<Value>(plain).unwrap()["b"], 2)),
-    );
+fn an_encoded_reply_costs_what_its_json_does() {
+    let tuple = json!({ "type": "array", "prefixItems": [{ "type": "integer" }], "maxItems": 1 });
+    let map = json!({ "type": "object", "additionalProperties": { "type": "integer" } });
+    let cases = [
+        (map, r#"{"value": [{"key": "a", "value": 1}, {"key": "b", "value": 2}]}"#, r#"{"a": 1, "b": 2}"#),
+        (tuple, r#"{"item_1": 1}"#, "[1]"),
+    ];
+    for (schema, reply, plain) in cases {
+        let schema = Schema::parse(schema.to_string()).unwrap();
+        let (sent, expected) = (schema.for_dialect(Dialect::OpenAi).unwrap(), schema.decode::<Value>(plain).unwrap());
+        assert_eq!(
+            allocations(|| assert_eq!(sent.decode_reply::<Value>(reply).unwrap(), expected)),
+            allocations(|| drop(schema.decode::<Value>(plain))),
+        );
+    }
 }

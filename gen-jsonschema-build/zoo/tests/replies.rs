@@ -60,7 +60,7 @@ fn a_types_own_check_is_reported_with_its_path() {
 #[test]
 fn what_a_schema_cannot_say_is_checked_in_decoding() {
     let good = json!({
-        "zoned": "2024-05-17T09:30:00+02:00[+02:00]", "quoted": "[1,2]", "port": "80", "pairs": [["a", 1], ["b", 1]],
+        "zoned": "2024-05-17T09:30:00+02:00[+02:00]", "quoted": "[1,2]", "port": "80", "pairs": [["a", 1], ["b", 2]],
     });
     assert_eq!(serde_json::to_value(Parsed::from_value(&good).unwrap()).unwrap(), good);
     assert_eq!(Parsed::output_schema().validate_value(&good), Ok(()));

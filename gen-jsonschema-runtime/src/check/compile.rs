@@ -6,9 +6,9 @@ use super::{
 };
 use crate::error::Error;
 use crate::json::Json;
+use crate::notes;
 use crate::number::Number;
 use crate::pointer::{self, Path, Resolver};
-use crate::{notes, walk};
 use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 
@@ -298,7 +298,7 @@ fn read_assertion<'a>(draft: &mut Draft<'a>, keyword: &str, value: &'a Json<'a>)
         "$schema" => return (value.as_str()? == "https://json-schema.org/draft/2020-12/schema").then_some(()),
         _ if keyword.starts_with(notes::PREFIX) => {
             if keyword != notes::ORIGIN {
-                node.notes.get_or_insert_with(|| walk::Node::new().into()).insert(keyword.to_owned(), value.to_value());
+                node.notes.push((keyword.into(), value.to_value()));
             }
             return Some(());
         }

@@ -2,7 +2,7 @@
 
 use super::{ANY, Checker, Id, NEVER, Selector};
 use crate::number::Number;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use std::collections::BTreeSet;
 use std::ops::{BitAnd, BitOr};
 
@@ -241,7 +241,7 @@ pub(crate) struct Node {
     pub foreign: Option<Id>,
     /// The node stands for the items of an array with `uniqueItems`.
     pub is_unique_item: bool,
-    pub notes: Option<Box<Map<String, Value>>>,
+    pub notes: Vec<(Box<str>, Value)>,
 }
 
 impl Node {
@@ -256,8 +256,9 @@ impl Node {
         }
     }
 
+    #[inline]
     pub fn note(&self, name: &str) -> Option<&Value> {
-        self.notes.as_ref()?.get(name)
+        self.notes.iter().find(|(noted, _)| same_text(noted, name)).map(|(_, note)| note)
     }
 }
 

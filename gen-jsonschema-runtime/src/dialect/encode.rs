@@ -1,7 +1,7 @@
 //! Rewrites that ask for other JSON than the original does. Each leaves a note by which the reply is turned back.
 
 use super::providers::Provider;
-use super::{BOX_KEY, Outcome, try_walk};
+use super::{BOX_KEY, ITEM_KEY, Outcome, try_walk};
 use crate::definitions::{edit_with_table, referenced, unused_name};
 use crate::notes;
 use crate::shape::{self, describe, extract, has_type, is_annotation, list, record};
@@ -106,7 +106,7 @@ pub(super) fn tuples_as_objects(schema: &mut Value, _: &Provider) -> Outcome {
             (limit("maxItems").is_none_or(|max| max > length), limit("minItems").unwrap_or(0).saturating_sub(length));
         let rest_max = limit("maxItems").map(|max| max.saturating_sub(length));
         let kept = limit("maxItems").unwrap_or(length).min(length) as usize;
-        let mut properties: Vec<_> = (1..).map(|number| format!("item_{number}")).zip(items).take(kept).collect();
+        let mut properties: Vec<_> = (1..).map(|number| format!("{ITEM_KEY}{number}")).zip(items).take(kept).collect();
         if let Some(rest) = node.shift_remove("items").filter(|_| has_rest) {
             let mut rest = shape::into_node(json!({ "type": "array", "items": rest }));
             rest.extend((rest_min > 0).then(|| ("minItems".to_owned(), rest_min.into())));

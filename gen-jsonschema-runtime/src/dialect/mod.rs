@@ -22,6 +22,8 @@ use std::str::FromStr;
 
 /// The property that holds a value which cannot stand where it is.
 pub(crate) const BOX_KEY: &str = "value";
+/// With a number from 1, the key of an item of a tuple that is sent as an object.
+pub(crate) const ITEM_KEY: &str = "item_";
 
 /// The subset of JSON Schema that a provider accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

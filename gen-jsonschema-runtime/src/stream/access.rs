@@ -90,7 +90,7 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Entries<'_, '_, 'de, A> {
 
     #[inline]
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, A::Error> {
-        if !self.advance()? {
+        if !self.advance().inspect_err(|_| self.run.note_error())? {
             return Ok(None);
         }
         let key = seed.deserialize(Key::new(self.key, &self.copied_key));

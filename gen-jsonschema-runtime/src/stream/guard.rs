@@ -3,6 +3,7 @@
 use super::access::{Entries, Items};
 use super::entry_list::EntryList;
 use super::key::Key;
+use super::numbered::Numbered;
 use super::{Mode, Run};
 use crate::check::{ANY, Node, Object, Scalar, Types};
 use crate::number::{INEXACT, Number};
@@ -27,9 +28,17 @@ impl<'r, 'c, T> Guard<'r, 'c, T> {
     #[inline]
     fn is_at_entry_list(&self) -> bool {
         let is_map = |object: &Object| object.properties.is_empty() && object.rest.is_some_and(|rest| rest != ANY);
-        self.run.maps_are_lists()
+        self.run.is_encoded()
             && self.node.types.without(Types::NULL) == Types::OBJECT
             && self.node.object.is_some_and(|object| is_map(&self.run.checker.objects[object]))
+    }
+
+    /// The length of the tuple that is expected here as an object.
+    #[inline]
+    fn numbered_length(&self) -> Option<usize> {
+        let is_encoded = self.run.is_encoded() && self.node.types.without(Types::NULL) == Types::ARRAY;
+        let array = &self.run.checker.arrays[self.node.array.filter(|_| is_encoded)?];
+        Some(array.prefix.len()).filter(|length| *length > 0 && *length == array.count.max)
     }
 
     fn entry_list<'de, D: Deserializer<'de>>(self, deserializer: D) -> Result<T::Value, D::Error>
@@ -55,12 +64,25 @@ impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Guard<'_, '_, S> {
     }
 }
 
+/// Evaluates `$read` with the inner deserializer and the guarded visitor. serde_json refuses a value of another type
+/// than was asked for without showing it to the visitor, so each error is noted here, before it can be swallowed.
+macro_rules! read {
+    ($self:ident, $inner:expr, |$deserializer:ident, $visitor:ident| $read:expr) => {{
+        let Guard { inner: $deserializer, run, node } = $self;
+        let $visitor = Guard { inner: $inner, run: &mut *run, node };
+        let result = $read;
+        if result.is_err() {
+            run.note_error();
+        }
+        result
+    }};
+}
+
 macro_rules! forward {
     ($($method:ident($($unused:ty),*) => $target:ident,)*) => {$(
         #[inline]
         fn $method<V: Visitor<'de>>(self, $(_: $unused,)* visitor: V) -> Result<V::Value, D::Error> {
-            let (deserializer, visitor) = self.swap(visitor);
-            deserializer.$target(visitor)
+            read!(self, visitor, |deserializer, visitor| deserializer.$target(visitor))
         }
     )*};
 }
@@ -93,36 +115,49 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guard<'_, '_, D> {
         deserialize_unit() => deserialize_unit,
         deserialize_unit_struct(&'static str) => deserialize_unit,
         deserialize_seq() => deserialize_seq,
-        deserialize_tuple(usize) => deserialize_seq,
-        deserialize_tuple_struct(&'static str, usize) => deserialize_seq,
         // No schema spells a struct as an array, so the half of each derived visitor that reads one is never compiled.
         deserialize_struct(&'static str, &'static [&'static str]) => deserialize_map,
     }
 
     #[inline]
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        let (deserializer, visitor) = self.swap(visitor);
-        if visitor.is_at_entry_list() {
-            visitor.entry_list(deserializer)
-        } else {
-            deserializer.deserialize_any(visitor)
-        }
+        read!(self, visitor, |deserializer, visitor| match visitor.numbered_length() {
+            Some(length) => deserializer.deserialize_any(Numbered { inner: visitor, numbers: 1..=length }),
+            None if visitor.is_at_entry_list() => visitor.entry_list(deserializer),
+            None => deserializer.deserialize_any(visitor),
+        })
+    }
+
+    #[inline]
+    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, D::Error> {
+        read!(self, visitor, |deserializer, visitor| match visitor.numbered_length() {
+            Some(length) => deserializer.deserialize_map(Numbered { inner: visitor, numbers: 1..=length }),
+            None => deserializer.deserialize_seq(visitor),
+        })
+    }
+
+    #[inline]
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        length: usize,
+        visitor: V,
+    ) -> Result<V::Value, D::Error> {
+        self.deserialize_tuple(length, visitor)
     }
 
     #[inline]
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        let (deserializer, visitor) = self.swap(visitor);
-        if visitor.is_at_entry_list() {
+        read!(self, visitor, |deserializer, visitor| if visitor.is_at_entry_list() {
             visitor.entry_list(deserializer)
         } else {
             deserializer.deserialize_map(visitor)
-        }
+        })
     }
 
     #[inline]
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, D::Error> {
-        let (deserializer, visitor) = self.swap(visitor);
-        deserializer.deserialize_newtype_struct(name, visitor)
+        read!(self, visitor, |deserializer, visitor| deserializer.deserialize_newtype_struct(name, visitor))
     }
 
     #[inline]
@@ -133,8 +168,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guard<'_, '_, D> {
         visitor: V,
     ) -> Result<V::Value, D::Error> {
         // Not through our own `deserialize_any`, which would compile each enum's visitor for entry lists too.
-        let (deserializer, visitor) = self.swap(Variant(visitor, PhantomData));
-        deserializer.deserialize_any(visitor)
+        read!(self, Variant(visitor, PhantomData), |deserializer, visitor| deserializer.deserialize_any(visitor))
     }
 }
 

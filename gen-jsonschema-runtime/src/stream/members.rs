@@ -158,8 +158,8 @@ impl Run<'_> {
 fn first_fitting(selector: &Selector, seen: u64, key: &str, run: &Run) -> Option<Id> {
     let types = match run.after(key)?.as_bytes().first()? {
         b'"' => Types::STRING,
+        b'{' | b'[' if run.is_encoded() => Types::CONTAINERS,
         b'{' => Types::OBJECT,
-        b'[' if run.maps_are_lists() => Types::CONTAINERS,
         b'[' => Types::ARRAY,
         b't' | b'f' => Types::BOOLEAN,
         b'n' => Types::NULL,

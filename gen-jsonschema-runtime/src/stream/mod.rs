@@ -8,6 +8,7 @@ mod entry_list;
 mod guard;
 mod key;
 mod members;
+mod numbered;
 mod survey;
 
 pub(crate) use key::KeyInto;
@@ -26,7 +27,8 @@ pub(crate) enum Mode {
     Decode,
     /// As `Decode`, but null in an optional property that refuses null is taken for its absence.
     Reply {
-        maps_are_lists: bool,
+        /// Maps come as lists of entries, and tuples as objects.
+        is_encoded: bool,
     },
     /// The text is known to be valid.
     Trust,
@@ -89,8 +91,8 @@ impl<'c> Run<'c> {
     }
 
     #[inline]
-    fn maps_are_lists(&self) -> bool {
-        self.mode == Mode::Reply { maps_are_lists: true }
+    fn is_encoded(&self) -> bool {
+        self.mode == Mode::Reply { is_encoded: true }
     }
 
     #[cold]
@@ -109,8 +111,15 @@ impl<'c> Run<'c> {
         if condition { Ok(()) } else { Err(self.refuse()) }
     }
 
+    /// Whether swallowing an error is the type's right is for the slow path to tell.
+    #[cold]
+    fn note_error(&mut self) {
+        self.refused |= self.mode != Mode::Trust;
+    }
+
     #[cold]
     fn failed_at(&mut self, step: &dyn std::fmt::Display) {
+        self.note_error();
         if self.mode == Mode::Trust {
             self.steps.push(step.to_string());
         }

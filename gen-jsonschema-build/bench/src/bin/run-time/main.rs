@@ -1,5 +1,6 @@
 //! Times validation and decoding against boon and jsonschema. An argument picks the cases whose names contain it.
 
+mod other_ways;
 mod shapes;
 mod walk;
 
@@ -60,6 +61,7 @@ fn main() {
         let (min, max) = ratios.iter().fold((f64::MAX, 0f64), |(min, max), ratio| (min.min(*ratio), max.max(*ratio)));
         println!("{name}: geometric mean {mean:.2}, from {min:.2} to {max:.2}");
     }
+    other_ways::report();
     println!(
         "\n| First use, µs | ours | boon | jsonschema | json-text | bytes, ours | bytes, schemars |\n|---|{}",
         "--:|".repeat(6)

@@ -104,6 +104,17 @@ struct Tree {
     children: Vec<Tree>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[jsonschema(tools)]
+pub enum Tools {
+    Edit(ToolCall),
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Tuples {
+    items: Vec<(String, u32, f64)>,
+}
+
 pub fn tool_call(n: usize) -> Value {
     json!({
         "path": format!("crates/server/src/handlers/session_{n}.rs"),
