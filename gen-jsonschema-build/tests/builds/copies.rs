@@ -101,10 +101,14 @@ fn the_quickstart_runs_from_our_packages_and_from_git() {
     }
 
     scratch.write("repository/.gitignore", "");
-    let mut copy = scratch.command("cp");
-    copy.args(["-r", "Cargo.toml", "examples", "gen-jsonschema-build", "gen-jsonschema-runtime"])
-        .arg(scratch.root.join("repository"));
-    Run::from(copy.current_dir(repository()).output().unwrap()).ok();
+    // The benchmarks have a target folder of their own, with gigabytes in it.
+    let mut pack = scratch.command("tar");
+    pack.arg("cf").arg(scratch.root.join("sources.tar")).arg("--exclude=target");
+    pack.args(["Cargo.toml", "examples", "gen-jsonschema-build", "gen-jsonschema-runtime"]);
+    Run::from(pack.current_dir(repository()).output().unwrap()).ok();
+    let mut unpack = scratch.command("tar");
+    Run::from(unpack.args(["xf", "../sources.tar"]).current_dir(scratch.root.join("repository")).output().unwrap())
+        .ok();
     let from_git = format!("git = '{}'", git(&scratch, "repository"));
 
     for (source, rest) in [("version = '0.1'", &*patches), (&from_git, "")] {
