@@ -24,36 +24,37 @@ pub(crate) fn start(mut schema: Value, pointers: &[String], is_well_formed: bool
         check_patterns()?;
     }
     let location = if is_well_formed { TRUSTED_LOCATION } else { LOCATION };
-    match with_stack_for(input::is_deeper(&schema, 12), || compile(schema, location, pointers).map_err(unusable)) {
+    match with_stack_for(input::is_deeper(&schema, 12), || {
+        compile(schema, location, pointers).map_err(|error| unusable(*error))
+    }) {
         Ok(boon) => Ok(Box::new(boon)),
         Err(error) => check_patterns().and(Err(error)),
     }
 }
 
-fn compile(schema: Value, location: &str, pointers: &[String]) -> Result<Boon, CompileError> {
+fn compile(schema: Value, location: &str, pointers: &[String]) -> Result<Boon, Box<CompileError>> {
     let mut compiler = boon::Compiler::new();
     // The default loader reads files.
     compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
     compiler.set_default_draft(boon::Draft::V2020_12);
     compiler.enable_format_assertions();
     compiler.add_resource(location, schema)?;
-    let mut schemas = boon::Schemas::new();
-    let compile =
-        |pointer: &String| compiler.compile(&format!("{location}{}", pointer::to_reference(pointer)), &mut schemas);
-    Ok(Boon { rules: pointers.iter().map(compile).collect::<Result<_, _>>()?, schemas })
+    let mut boon = Boon { schemas: boon::Schemas::new(), rules: Vec::new() };
+    for pointer in pointers {
+        let rule = compiler.compile(&format!("{location}{}", pointer::to_reference(pointer)), &mut boon.schemas)?;
+        boon.rules.push(rule);
+    }
+    Ok(boon)
 }
 
 /// boon takes a `pattern` that does not compile for a bug of its own, and panics if debug assertions are on. In
 /// `patternProperties`, the same one is an ordinary error.
 fn check_pattern(pattern: &str) -> Result<(), Error> {
-    match compile(json!({ "patternProperties": { pattern: true } }), TRUSTED_LOCATION, &[String::new()]) {
-        Err(CompileError::InvalidRegex { src, .. }) => {
-            let cause = src.to_string();
-            let cause = cause.rsplit("error: ").next().unwrap_or_default();
-            Err(Error::schema("", format!("bad pattern `{}`: {cause}", wording::cut(pattern, 200))))
-        }
-        _ => Ok(()),
-    }
+    let error = compile(json!({ "patternProperties": { pattern: true } }), TRUSTED_LOCATION, &[String::new()]).err();
+    let Some(CompileError::InvalidRegex { src, .. }) = error.as_deref() else { return Ok(()) };
+    let cause = src.to_string();
+    let cause = cause.rsplit("error: ").next().unwrap_or_default();
+    Err(Error::schema("", format!("bad pattern `{}`: {cause}", wording::cut(pattern, 200))))
 }
 
 /// boon recurses with large frames, so deep work would overflow an ordinary thread's stack.

@@ -9,6 +9,7 @@ use jsonschema::json::JsonText;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use shapes::*;
+use std::fmt::Display;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 use walk::Walk;
@@ -21,11 +22,7 @@ macro_rules! compiled {
         #[jsonschema_with_macro::validator(path = $path, validate_formats = true)]
         struct Compiled;
         |value| {
-            if Compiled::is_valid(value) {
-                0
-            } else {
-                Compiled::iter_errors(value).map(|error| error.to_string()).count()
-            }
+            if Compiled::is_valid(value) { 0 } else { worded(Compiled::iter_errors(value)) }
         }
     }};
 }
@@ -166,6 +163,11 @@ fn as_reply<T: JsonSchema>(document: &Value) -> Value {
     }
 }
 
+/// Makes each message, and counts them.
+fn worded(errors: impl Iterator<Item: Display>) -> usize {
+    errors.map(|error| error.to_string()).filter(|message| !black_box(message).is_empty()).count()
+}
+
 fn boon_for(schema: &Value) -> (boon::Schemas, boon::SchemaIndex) {
     let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
     compiler.enable_format_assertions();
@@ -188,23 +190,13 @@ fn validators<T: JsonSchema>(text: &[u8], errors: usize, compiled: fn(&Value) ->
         },
         &|| {
             let value = parse();
-            assert_eq!(
-                if on_values.is_valid(&value) {
-                    0
-                } else {
-                    on_values.iter_errors(&value).map(|error| error.to_string()).count()
-                },
-                errors
-            );
+            assert_eq!(if on_values.is_valid(&value) { 0 } else { worded(on_values.iter_errors(&value)) }, errors);
         },
         &|| assert_eq!(compiled(&parse()), errors),
         &|| {
             let document = JsonText::parse(black_box(text)).unwrap();
             let is_valid = on_text.is_valid(document.root());
-            assert_eq!(
-                if is_valid { 0 } else { on_text.iter_errors(document.root()).map(|error| error.to_string()).count() },
-                errors
-            );
+            assert_eq!(if is_valid { 0 } else { worded(on_text.iter_errors(document.root())) }, errors);
         },
     ]);
     let lead = times[1..].iter().copied().fold(f64::MAX, f64::min) / times[0];
