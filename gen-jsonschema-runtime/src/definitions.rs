@@ -81,7 +81,8 @@ impl Gatherer<'_> {
     }
 }
 
-pub(crate) fn unused_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
+/// `wanted`, or else the first of `wanted_2`, `wanted_3` and so on that is free.
+pub fn unused_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let mut name = wanted.to_owned();
     for number in 2.. {
         if !is_taken(&name) {

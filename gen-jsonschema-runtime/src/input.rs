@@ -5,7 +5,8 @@ use crate::wording;
 use serde_json::Value;
 use serde_json::de::{Deserializer, StrRead};
 
-const MAX_BYTES: usize = 256 << 20;
+/// The longest JSON that is read.
+pub const MAX_BYTES: usize = 256 << 20;
 pub(crate) const MAX_DEPTH: usize = 128;
 /// A schema nests up to six levels for each of the 100 types that the generator follows.
 pub(crate) const MAX_SCHEMA_DEPTH: usize = 640;

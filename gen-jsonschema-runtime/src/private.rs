@@ -1,10 +1,11 @@
 //! For generated code and the generator. Not part of the public API.
 
-pub use crate::definitions::{hoist, referenced};
+pub use crate::definitions::{hoist, referenced, unused_name};
 pub use crate::dialect::adapt;
+pub use crate::input::MAX_BYTES;
 pub use crate::interface::{Tagged, last};
 pub use crate::notes::{ABSENT_IS_NOT_NULL, ALIASES, PAIRS, SINGLE_PRECISION, STATED_MINIMUM, strip as strip_notes};
-pub use crate::pointer::definition_reference;
+pub use crate::pointer::{ancestors, definition_reference};
 pub use crate::render::{Parts, Provide, ProvideFromValue, RENDERED, RENDERED_OR_NULL};
 pub use crate::schema::parse_value;
 pub use crate::shape::{add_null, into_node, names_null};

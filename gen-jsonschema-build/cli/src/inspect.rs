@@ -3,6 +3,7 @@
 use crate::workspace::Workspace;
 use crate::{Failure, Refs, project};
 use gen_jsonschema_build::tooling::{Query, Type};
+use gen_jsonschema_runtime::__private::MAX_BYTES;
 use gen_jsonschema_runtime::{Dialect, Schema};
 use serde_json::{Value, json};
 use std::io::Read;
@@ -35,7 +36,7 @@ pub fn validate(workspace: &Workspace, name: &str, file: &Path, output: &mut Str
     };
     // One byte past the limit is enough to be refused.
     let mut json = Vec::new();
-    let read = input.and_then(|input| input.take((256 << 20) + 1).read_to_end(&mut json));
+    let read = input.and_then(|input| input.take(MAX_BYTES as u64 + 1).read_to_end(&mut json));
     read.map_err(|error| Failure::misuse(format!("cannot read {}: {error}", file.display())))?;
     schema.validate_json(json).map_err(|error| {
         error.violations().iter().for_each(|violation| *output += &format!("{violation}\n"));

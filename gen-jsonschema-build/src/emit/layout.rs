@@ -2,6 +2,7 @@
 
 use crate::package::{Refs, Settings};
 use crate::shape::{Kind, Named, NamedId, Shape, ValueField};
+use gen_jsonschema_runtime::__private::unused_name;
 use std::collections::{HashMap, HashSet};
 
 pub struct Layout {
@@ -131,8 +132,9 @@ fn names(table: &[Named], definitions: &[NamedId], settings: &Settings) -> HashM
         let module = named.module.strip_prefix("crate::").filter(|inner| !inner.is_empty()).unwrap_or(&named.module);
         let wanted =
             if is_plain(named) { named.name.clone() } else { format!("{}{}", module.replace("::", "_"), named.name) };
-        let numbered = (1..).map(|number| if number == 1 { wanted.clone() } else { format!("{wanted}_{number}") });
-        (id, numbered.into_iter().find(|name| taken.insert(name.clone())).unwrap_or_default())
+        let name = unused_name(&wanted, |name| taken.contains(name));
+        taken.insert(name.clone());
+        (id, name)
     };
     plain.into_iter().chain(clashing).map(name).collect()
 }

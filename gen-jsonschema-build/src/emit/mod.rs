@@ -79,8 +79,7 @@ pub fn field_at(table: &[Named], root: &Shape, settings: &Settings, pointer: &st
     let layout = Layout::new(table, root, settings);
     let mut emitter = Emitter::new(table, &layout, settings, Some(Vec::new()));
     let schema = emitter.document(root);
-    let mut ends = [pointer.len()].into_iter().chain(pointer.rmatch_indices('/').map(|(at, _)| at));
-    let index = ends.find_map(|end| schema.pointer(&pointer[..end])?.get(SITE)?.as_u64())?;
+    let index = runtime::ancestors(pointer).find_map(|at| schema.pointer(at)?.get(SITE)?.as_u64())?;
     emitter.sites?.into_iter().nth(index as usize)
 }
 

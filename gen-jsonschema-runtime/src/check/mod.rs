@@ -6,6 +6,7 @@ mod compile;
 mod explain;
 mod judge;
 mod link;
+mod names;
 mod rules;
 mod select;
 
@@ -13,7 +14,8 @@ pub(crate) use compile::Compiled;
 #[cfg(feature = "boon")]
 pub(crate) use explain::type_names;
 pub(crate) use judge::Judge;
-pub(crate) use rules::{Array, Count, Literals, Names, Node, Object, Property, SCANNED, Scalar, Types, same_text};
+pub(crate) use names::{Names, SCANNED, same_text};
+pub(crate) use rules::{Array, Count, Literals, Node, Object, Property, Scalar, Types};
 pub(crate) use select::{Clue, Selector};
 
 use crate::error::{Error, ErrorKind, Violation};
@@ -60,7 +62,7 @@ impl Checker {
 
     pub fn decode<T: DeserializeOwned>(&self, json: &[u8]) -> Result<T, Error> {
         let text = input::text(json)?;
-        stream::read(self, text, stream::Mode::Decode).or_else(|_| self.decode_settled(&self.settle_text(text)?))
+        stream::read(self, text, stream::Mode::Strict).or_else(|_| self.decode_settled(&self.settle_text(text)?))
     }
 
     /// Decodes what [`Self::settle`] returned, through the same deserializer as the fast path: each distinct one would

@@ -7,7 +7,7 @@ use crate::check::{Checker, Id, Node, Object, Types};
 use crate::dialect::BOX_KEY;
 use crate::error::{Error, ErrorKind, Violation};
 use crate::json::{Json, Member};
-use crate::pointer::Path;
+use crate::pointer::{self, Path};
 use crate::{input, notes, wording};
 use serde_json::Value;
 use std::borrow::Cow;
@@ -25,8 +25,7 @@ pub(super) fn mend<'a>(wire: &Checker, reply: &'a Json<'a>) -> Result<Json<'a>, 
 pub(super) fn retrace(wire: &Checker, reply: &Json, error: Error) -> Error {
     let moves: HashMap<String, String> = Mender::run(wire, reply, true).1.moves.into_iter().collect();
     error.map_paths(|path| {
-        let mut ends = [path.len()].into_iter().chain(path.rmatch_indices('/').map(|(at, _)| at));
-        let moved = ends.find_map(|end| Some(format!("{}{}", moves.get(&path[..end])?, &path[end..])));
+        let moved = pointer::ancestors(path).find_map(|at| Some(format!("{}{}", moves.get(at)?, &path[at.len()..])));
         moved.unwrap_or_else(|| path.to_owned())
     })
 }

@@ -1,7 +1,7 @@
 //! The fast path: one pass over the text that checks it, alone or while any `Deserialize` type reads it.
 //!
-//! It never backtracks and has no words of its own. Success proves the text valid. Failure proves nothing, because in a union
-//! it bets on one branch; the caller then asks the [`Judge`](crate::check::Judge).
+//! It never backtracks and has no words of its own. Success proves the text valid. Failure proves nothing, because in
+//! a union it bets on one branch; the caller then asks the [`Judge`](crate::check::Judge).
 
 mod access;
 mod entry_list;
@@ -23,9 +23,8 @@ use std::cell::Cell;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Mode {
-    Validate,
-    Decode,
-    /// As `Decode`, but null in an optional property that refuses null is taken for its absence.
+    Strict,
+    /// As `Strict`, but null in an optional property that refuses null is taken for its absence.
     Reply {
         /// Maps come as lists of entries, and tuples as objects.
         is_encoded: bool,

@@ -16,7 +16,7 @@ use std::fmt;
 /// All that the judge would find in `text`. `None` if the judge has to read the whole of it after all.
 pub(crate) fn survey(checker: &Checker, text: &str) -> Option<Vec<Violation>> {
     let mut survey = Survey {
-        run: Run::new(checker, text, Mode::Validate),
+        run: Run::new(checker, text, Mode::Strict),
         violations: Vec::new(),
         finding: None,
         bets: 0,
