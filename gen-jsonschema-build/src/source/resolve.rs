@@ -158,7 +158,12 @@ impl Program<'_> {
     ) -> Option<Res> {
         let bindings = self.module(module).names.get(name).cloned().unwrap_or_default();
         let (mut found, mut is_hidden) = (Vec::new(), false);
+        // A name that the viewer cannot see matters only by hiding a glob, so without one it is not resolved at all.
+        let has_glob = self.module(module).globs.iter().any(|glob| self.can_see(viewer, glob));
         for binding in &bindings {
+            if !has_glob && !self.can_see(viewer, binding) {
+                continue;
+            }
             if let Some(res) = self.meaning(module, name, binding, space) {
                 if self.can_see(viewer, binding) {
                     found.push((res, binding.site.clone()));

@@ -46,6 +46,14 @@ fn many_globs_resolve_like_a_few() {
 }
 
 #[test]
+fn modules_that_import_from_the_root_that_globs_them_resolve() {
+    let module = |n| format!("mod m{n} {{ use crate::Id; @de pub struct T{n} {{ id: Id }} }} pub use m{n}::*;");
+    let modules: String = (0..100).map(module).collect();
+    let fixture = format!("{modules} mod id {{ @de pub struct Id(u32); }} pub use id::*; @root struct Root(T0, T99);");
+    assert_eq!(outline(&fixture), "({id: integer}, {id: integer})");
+}
+
+#[test]
 fn imports_in_other_namespaces_do_not_get_in_the_way() {
     let fixture = "
         use uuid::uuid;
