@@ -55,7 +55,12 @@ impl Root {
 impl<'a> Analysis<'a> {
     pub fn new(program: Program<'a>) -> Self {
         let package = Rc::clone(&program.package);
-        Analysis { lowerer: Lowerer::new(program), package, verifier: Verifier::default(), may_use_committed: false }
+        Analysis {
+            lowerer: Lowerer::new(program),
+            package,
+            verifier: Verifier::default(),
+            may_use_committed: false,
+        }
     }
 
     pub fn roots(&mut self) -> Vec<Root> {
@@ -74,13 +79,29 @@ impl<'a> Analysis<'a> {
     fn marked(&mut self, def: DefId, is_test_only: bool) -> Root {
         let item = Rc::clone(&self.lowerer.program.def(def).item);
         let declaration = self.lowerer.declaration(def);
-        let given_name = declaration.as_ref().ok().and_then(|declaration| declaration.attributes.name.as_ref());
-        let (name, site) = (given_name.map_or(item.name.clone(), syn::LitStr::value), item.site.clone());
-        let mut mark = Mark { def, declaration: declaration.clone().ok(), is_test_only, named: None };
+        let given_name = declaration
+            .as_ref()
+            .ok()
+            .and_then(|declaration| declaration.attributes.name.as_ref());
+        let (name, site) = (
+            given_name.map_or(item.name.clone(), syn::LitStr::value),
+            item.site.clone(),
+        );
+        let mut mark = Mark {
+            def,
+            declaration: declaration.clone().ok(),
+            is_test_only,
+            named: None,
+        };
         let schemas = declaration
             .map_err(Errors::from)
             .and_then(|declaration| self.marked_schemas(&mut mark, &declaration, &name, &site));
-        Root { name, site, mark: Some(mark), schemas }
+        Root {
+            name,
+            site,
+            mark: Some(mark),
+            schemas,
+        }
     }
 
     fn marked_schemas(
@@ -94,31 +115,61 @@ impl<'a> Analysis<'a> {
         let has_providers = attributes.provider.is_some() || declaration.field_provider().is_some();
         if declaration.is_generic() || attributes.nested && !has_providers {
             let errors = [&declaration.errors[..], &declaration.errors_within].concat();
-            return if errors.is_empty() { Ok(None) } else { Err(errors) };
+            return if errors.is_empty() {
+                Ok(None)
+            } else {
+                Err(errors)
+            };
         }
-        let ty = self.lowerer.instantiate(mark.def, Vec::new(), || site.clone())?;
+        let ty = self
+            .lowerer
+            .instantiate(mark.def, Vec::new(), || site.clone())?;
         let direction = self.lowerer.main_direction(ty);
         let named = *mark.named.insert(self.lowerer.name(ty, direction, site));
         if attributes.nested {
             let errors = self.verifier.verify(&mut self.lowerer, named);
-            return if errors.is_empty() { Ok(None) } else { Err(errors) };
+            return if errors.is_empty() {
+                Ok(None)
+            } else {
+                Err(errors)
+            };
         }
         let main = self.schemas(ty, name, site);
-        let output =
-            attributes.output.then(|| self.schema(ty, Direction::Output, &format!("{name}.output"), site)).transpose();
+        let output = attributes
+            .output
+            .then(|| self.schema(ty, Direction::Output, &format!("{name}.output"), site))
+            .transpose();
         let (mut schemas, output) = match (main, output) {
             (Ok(main), Ok(output)) => (main, output),
-            (main, output) => return Err([main.err(), output.err()].into_iter().flatten().flatten().collect()),
+            (main, output) => {
+                return Err([main.err(), output.err()]
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .collect());
+            }
         };
-        schemas.output = output.filter(|_| direction == Direction::Input).map(|(_, output)| output);
+        schemas.output = output
+            .filter(|_| direction == Direction::Input)
+            .map(|(_, output)| output);
         if attributes.tools {
             schemas.tools = Some(self.tools(named, declaration, site)?);
         }
-        let extras =
-            schemas.output.iter().chain(schemas.tools.iter().flat_map(|(_, tools)| tools).map(|(_, tool)| tool));
+        let extras = schemas.output.iter().chain(
+            schemas
+                .tools
+                .iter()
+                .flat_map(|(_, tools)| tools)
+                .map(|(_, tool)| tool),
+        );
         if let Some(provider) = extras.flat_map(|extra| extra.providers.values()).next() {
-            let error = Diagnostic::at(site, "`output` and `tools` need a schema that is complete at build time");
-            return Err(error.related(&provider.site, "this is made at run time").into());
+            let error = Diagnostic::at(
+                site,
+                "`output` and `tools` need a schema that is complete at build time",
+            );
+            return Err(error
+                .related(&provider.site, "this is made at run time")
+                .into());
         }
         Ok(Some(schemas))
     }
@@ -129,11 +180,17 @@ impl<'a> Analysis<'a> {
         declaration: &Declaration,
         site: &Site,
     ) -> Result<(Tagging, Vec<(ToolVariant, Emitted)>), Errors> {
-        let (table, variants) = (&self.lowerer.named, self.lowerer.named[named.0].tools.clone());
-        let container = declaration.container.as_ref().filter(|container| matches!(container.data, Data::Enum(_)));
-        let Some(container) =
-            container.filter(|_| !variants.is_empty() && self.lowerer.direction_of(named) == Direction::Input)
-        else {
+        let (table, variants) = (
+            &self.lowerer.named,
+            self.lowerer.named[named.0].tools.clone(),
+        );
+        let container = declaration
+            .container
+            .as_ref()
+            .filter(|container| matches!(container.data, Data::Enum(_)));
+        let Some(container) = container.filter(|_| {
+            !variants.is_empty() && self.lowerer.direction_of(named) == Direction::Input
+        }) else {
             return Err(Diagnostic::at(
                 site,
                 "`tools` is for an enum that derives `Deserialize` and is read by its own variants",
@@ -141,9 +198,18 @@ impl<'a> Analysis<'a> {
             .into());
         };
         let tool = |variant: ToolVariant| {
-            emit(table, &variant.arguments, &self.package.settings, &variant.site).map(|schema| (variant, schema))
+            emit(
+                table,
+                &variant.arguments,
+                &self.package.settings,
+                &variant.site,
+            )
+            .map(|schema| (variant, schema))
         };
-        Ok((container.tagging.clone(), variants.into_iter().map(tool).collect::<Result<_>>()?))
+        Ok((
+            container.tagging.clone(),
+            variants.into_iter().map(tool).collect::<Result<_>>()?,
+        ))
     }
 
     /// An entry of the `roots` setting.
@@ -161,35 +227,63 @@ impl<'a> Analysis<'a> {
                         }
                         None => Ok(Some(schemas)),
                     });
-                Root { name, site: site.clone(), mark: None, schemas }
+                Root {
+                    name,
+                    site: site.clone(),
+                    mark: None,
+                    schemas,
+                }
             }
-            Err(error) => Root { name: path.to_owned(), site: site.clone(), mark: None, schemas: Err(error.into()) },
+            Err(error) => Root {
+                name: path.to_owned(),
+                site: site.clone(),
+                mark: None,
+                schemas: Err(error.into()),
+            },
         }
     }
 
     /// The type that `path` names from the root of the first crate that has it, and a name for its file.
     pub fn find(&mut self, path: &str, site: &Site) -> Result<(TyId, String)> {
-        let written: syn::Type = syn::parse_str(path)
-            .map_err(|error| Diagnostic::at(site, format!("`{path}` is not a Rust type: {error}")))?;
+        let written: syn::Type = syn::parse_str(path).map_err(|error| {
+            Diagnostic::at(site, format!("`{path}` is not a Rust type: {error}"))
+        })?;
         for krate in self.lowerer.program.targets.clone() {
             let scope = Scope::new(self.lowerer.program.krate(krate).root, site);
             if let Some(found) = self.lowerer.resolve_root(&written, &scope) {
                 return Ok(found);
             }
         }
-        Err(Diagnostic::at(site, format!("cannot find the type `{path}`"))
-            .help("give its path from the crate root, such as `crate::api::Query`"))
+        Err(
+            Diagnostic::at(site, format!("cannot find the type `{path}`"))
+                .help("give its path from the crate root, such as `crate::api::Query`"),
+        )
     }
 
     pub fn schemas(&mut self, ty: TyId, name: &str, site: &Site) -> Result<Schemas, Errors> {
         let direction = self.lowerer.main_direction(ty);
         let (shape, main) = self.schema(ty, direction, name, site)?;
-        Ok(Schemas { shape, main, direction, output: None, tools: None })
+        Ok(Schemas {
+            shape,
+            main,
+            direction,
+            output: None,
+            tools: None,
+        })
     }
 
-    fn schema(&mut self, ty: TyId, direction: Direction, file: &str, site: &Site) -> Result<(Shape, Emitted), Errors> {
+    fn schema(
+        &mut self,
+        ty: TyId,
+        direction: Direction,
+        file: &str,
+        site: &Site,
+    ) -> Result<(Shape, Emitted), Errors> {
         let named = self.lowerer.name(ty, direction, site);
-        let (shape, errors) = (Shape::from(Kind::Named(named)), self.verifier.verify(&mut self.lowerer, named));
+        let (shape, errors) = (
+            Shape::from(Kind::Named(named)),
+            self.verifier.verify(&mut self.lowerer, named),
+        );
         let emitted = match errors.is_empty() {
             true => emit(&self.lowerer.named, &shape, &self.package.settings, site)?,
             false => self.committed(file, &errors, site).ok_or(errors)?,
@@ -198,20 +292,33 @@ impl<'a> Analysis<'a> {
     }
 
     fn committed(&self, name: &str, errors: &Errors, site: &Site) -> Option<Emitted> {
-        if !self.may_use_committed || !errors.iter().any(|error| error.cause() == Cause::ForeignType) {
+        if !self.may_use_committed
+            || !errors
+                .iter()
+                .any(|error| error.cause() == Cause::ForeignType)
+        {
             return None;
         }
-        let file = self.lowerer.program.files.read(&self.package.settings.dir.join(format!("{name}.json"))).ok()?;
+        let file = self
+            .lowerer
+            .program
+            .files
+            .read(&self.package.settings.dir.join(format!("{name}.json")))
+            .ok()?;
         let schema = gen_jsonschema_runtime::__private::parse_value(file.text.as_bytes()).ok()?;
-        Emitted::new(schema, false, true, site).ok().filter(|schema| !schema.text.contains("\"x-rendered\":"))
+        Emitted::new(schema, false, true, site)
+            .ok()
+            .filter(|schema| !schema.text.contains("\"x-rendered\":"))
     }
 
     /// Two `as_ref` types must not share a name, since readers of the schemas take the name for the type.
     pub fn clashing_definitions(&self) -> Errors {
         let (mut owners, mut errors) = (HashMap::new(), Vec::new());
         for named in self.lowerer.named.iter().filter(|named| named.as_ref) {
-            let Some(def) =
-                named.def.map(|def| self.lowerer.program.def(def)).filter(|def| !def.presence.is_test_only())
+            let Some(def) = named
+                .def
+                .map(|def| self.lowerer.program.def(def))
+                .filter(|def| !def.presence.is_test_only())
             else {
                 continue;
             };

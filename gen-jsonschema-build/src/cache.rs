@@ -27,13 +27,22 @@ pub struct Results {
 pub fn load(path: &Path, key: &str, files: &Files, lexer: &Lexer) -> Option<Results> {
     let bytes = std::fs::read(path).ok()?;
     let (body, sum) = bytes.split_last_chunk()?;
-    let mut fields = Reader(str::from_utf8(body).ok().filter(|_| checksum(body) == u64::from_le_bytes(*sum))?);
+    let mut fields = Reader(
+        str::from_utf8(body)
+            .ok()
+            .filter(|_| checksum(body) == u64::from_le_bytes(*sum))?,
+    );
     if fields.next()? != key {
         return None;
     }
     let mut is_hit = true;
     for _ in 0..fields.count()? {
-        let (path, role, text, outline) = (Path::new(fields.next()?), fields.next()?, fields.next()?, fields.next()?);
+        let (path, role, text, outline) = (
+            Path::new(fields.next()?),
+            fields.next()?,
+            fields.next()?,
+            fields.next()?,
+        );
         is_hit &= match (role, files.read_source(path)) {
             (ABSENT | PRESENT, _) => files.exists(path) == (role == PRESENT),
             (SOURCE, Ok(file)) if file.text == text => {
@@ -54,9 +63,22 @@ pub fn load(path: &Path, key: &str, files: &Files, lexer: &Lexer) -> Option<Resu
     if fields.0.is_empty() {
         return Some(Results { rust, folder: None });
     }
-    let (path, package, is_default) = (PathBuf::from(fields.next()?), fields.next()?.to_owned(), fields.count()? == 1);
-    let files = std::iter::from_fn(|| Some((fields.next()?.to_owned(), fields.next()?.to_owned()))).collect();
-    Some(Results { rust, folder: Some(Folder { path, package, is_default, files }) })
+    let (path, package, is_default) = (
+        PathBuf::from(fields.next()?),
+        fields.next()?.to_owned(),
+        fields.count()? == 1,
+    );
+    let files = std::iter::from_fn(|| Some((fields.next()?.to_owned(), fields.next()?.to_owned())))
+        .collect();
+    Some(Results {
+        rust,
+        folder: Some(Folder {
+            path,
+            package,
+            is_default,
+            files,
+        }),
+    })
 }
 
 pub fn save(path: &Path, key: &str, files: &Files, lexer: &Lexer, results: &Results) -> Option<()> {
@@ -73,22 +95,41 @@ pub fn save(path: &Path, key: &str, files: &Files, lexer: &Lexer, results: &Resu
         let (role, text, outline) = match file {
             Some(file) if files.is_read_as_text(path) => (TEXT, &*file.text, None),
             Some(file) if lexer.knows(path) => {
-                lexer.outline(file).map_or((TEXT, &*file.text, None), |it| (SOURCE, &*file.text, Some(it)))
+                lexer.outline(file).map_or((TEXT, &*file.text, None), |it| {
+                    (SOURCE, &*file.text, Some(it))
+                })
             }
             _ => (if files.exists(path) { PRESENT } else { ABSENT }, "", None),
         };
-        [path.to_str()?, role, text, outline.as_deref().unwrap_or_default()].into_iter().for_each(&mut push);
+        [
+            path.to_str()?,
+            role,
+            text,
+            outline.as_deref().unwrap_or_default(),
+        ]
+        .into_iter()
+        .for_each(&mut push);
     }
     push(&listed.len().to_string());
     for (path, names) in &listed {
-        [path.to_str()?, &names.join("/")].into_iter().for_each(&mut push);
+        [path.to_str()?, &names.join("/")]
+            .into_iter()
+            .for_each(&mut push);
     }
     push(&results.rust);
     if let Some(folder) = &results.folder {
-        [folder.path.to_str()?, &folder.package, if folder.is_default { "1" } else { "0" }]
-            .into_iter()
-            .for_each(&mut push);
-        folder.files.iter().flat_map(|(path, text)| [path, text]).for_each(|field| push(field));
+        [
+            folder.path.to_str()?,
+            &folder.package,
+            if folder.is_default { "1" } else { "0" },
+        ]
+        .into_iter()
+        .for_each(&mut push);
+        folder
+            .files
+            .iter()
+            .flat_map(|(path, text)| [path, text])
+            .for_each(|field| push(field));
     }
     let mut bytes = body.into_bytes();
     bytes.extend(checksum(&bytes).to_le_bytes());
@@ -114,9 +155,12 @@ impl<'a> Reader<'a> {
 /// Notices damage. Build scripts run unoptimised, where a library's hash would cost more than the cache saves.
 fn checksum(bytes: &[u8]) -> u64 {
     let (mut words, rest) = bytes.as_chunks::<16>();
-    let mut sum = rest.iter().fold(bytes.len() as u128, |sum, byte| sum.rotate_left(8) ^ u128::from(*byte));
+    let mut sum = rest.iter().fold(bytes.len() as u128, |sum, byte| {
+        sum.rotate_left(8) ^ u128::from(*byte)
+    });
     while let [word, more @ ..] = words {
-        sum = (sum ^ u128::from_le_bytes(*word)).wrapping_mul(0x2360_ED05_1FC6_5DA4_4385_DF64_9FCC_F645);
+        sum = (sum ^ u128::from_le_bytes(*word))
+            .wrapping_mul(0x2360_ED05_1FC6_5DA4_4385_DF64_9FCC_F645);
         sum ^= sum >> 64;
         words = more;
     }

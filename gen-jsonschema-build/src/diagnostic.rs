@@ -22,11 +22,17 @@ enum Place {
 
 impl Site {
     pub fn tokens(file: &Rc<File>, span: Span) -> Self {
-        Site { file: Rc::clone(file), place: Place::Tokens(span) }
+        Site {
+            file: Rc::clone(file),
+            place: Place::Tokens(span),
+        }
     }
 
     pub fn bytes(file: &Rc<File>, range: Range<usize>) -> Self {
-        Site { file: Rc::clone(file), place: Place::Bytes(range) }
+        Site {
+            file: Rc::clone(file),
+            place: Place::Bytes(range),
+        }
     }
 
     /// Another place in the same file, or this one if `span` is from elsewhere.
@@ -78,7 +84,14 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
         let (related, notes, helps) = Default::default();
-        Diagnostic(Box::new(Parts { message: message.into(), site: None, related, notes, helps, cause: Cause::Other }))
+        Diagnostic(Box::new(Parts {
+            message: message.into(),
+            site: None,
+            related,
+            notes,
+            helps,
+            cause: Cause::Other,
+        }))
     }
 
     pub fn at(site: &Site, message: impl Into<String>) -> Self {
@@ -129,30 +142,56 @@ impl Diagnostic {
 
     /// `file:line: message`, for a place with room for one line.
     pub fn one_line(&self) -> String {
-        let Some(site) = &self.0.site else { return self.0.message.clone() };
+        let Some(site) = &self.0.site else {
+            return self.0.message.clone();
+        };
         let line = site.file.text[..site.range().start].matches('\n').count() + 1;
         format!("{}:{line}: {}", site.file.shown, self.0.message)
     }
 
     fn key(&self) -> (Option<(&str, usize)>, &str) {
-        (self.0.site.as_ref().map(|site| (&*site.file.shown, site.range().start)), &self.0.message)
+        (
+            self.0
+                .site
+                .as_ref()
+                .map(|site| (&*site.file.shown, site.range().start)),
+            &self.0.message,
+        )
     }
 
     fn draw(&self, renderer: &Renderer) -> String {
-        let Parts { message, site, related, notes, helps, .. } = &*self.0;
+        let Parts {
+            message,
+            site,
+            related,
+            notes,
+            helps,
+            ..
+        } = &*self.0;
         let excerpt = |site| {
             let Site { file, .. }: &Site = site;
             Snippet::source(&file.text).path(&file.shown)
         };
         let mut group = Group::with_title(Level::ERROR.primary_title(message));
         if let Some(site) = site {
-            let (near, far): (Vec<_>, Vec<_>) =
-                related.iter().partition(|(other, _)| Rc::ptr_eq(&other.file, &site.file));
-            let context =
-                |(site, label): &(Site, String)| AnnotationKind::Context.span(site.range()).label(label.clone());
+            let (near, far): (Vec<_>, Vec<_>) = related
+                .iter()
+                .partition(|(other, _)| Rc::ptr_eq(&other.file, &site.file));
+            let context = |(site, label): &(Site, String)| {
+                AnnotationKind::Context
+                    .span(site.range())
+                    .label(label.clone())
+            };
             let primary = AnnotationKind::Primary.span(site.range());
-            group = group.element(excerpt(site).annotation(primary).annotations(near.into_iter().map(context)));
-            group = group.elements(far.into_iter().map(|related| excerpt(&related.0).annotation(context(related))));
+            group = group.element(
+                excerpt(site)
+                    .annotation(primary)
+                    .annotations(near.into_iter().map(context)),
+            );
+            group = group.elements(
+                far.into_iter()
+                    .map(|related| excerpt(&related.0).annotation(context(related))),
+            );
         }
         group = group.elements(notes.iter().map(|note| Level::NOTE.message(note)));
         renderer.render(&[group.elements(helps.iter().map(|help| Level::HELP.message(help)))])
@@ -164,8 +203,16 @@ pub fn render(errors: &[Diagnostic], colored: bool) -> String {
     let mut errors: Vec<_> = errors.iter().collect();
     errors.sort_by_cached_key(|error| error.key());
     errors.dedup_by(|a, b| a.key() == b.key());
-    let renderer = if colored { Renderer::styled() } else { Renderer::plain() };
-    errors.iter().map(|error| error.draw(&renderer) + "\n").collect::<Vec<_>>().join("\n")
+    let renderer = if colored {
+        Renderer::styled()
+    } else {
+        Renderer::plain()
+    };
+    errors
+        .iter()
+        .map(|error| error.draw(&renderer) + "\n")
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 impl From<Diagnostic> for Vec<Diagnostic> {

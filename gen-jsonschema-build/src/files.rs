@@ -25,7 +25,9 @@ impl FileSystem for Disk {
 
     fn list(&self, folder: &Path) -> Vec<String> {
         let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-        let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        let mut names: Vec<_> = entries
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .collect();
         names.sort();
         names
     }
@@ -55,7 +57,13 @@ pub struct Files {
 impl Files {
     pub fn new(system: impl FileSystem + 'static, root: &Path) -> Self {
         let (read, as_text, listed) = Default::default();
-        Files { system: Box::new(system), root: root.to_owned(), read, as_text, listed }
+        Files {
+            system: Box::new(system),
+            root: root.to_owned(),
+            read,
+            as_text,
+            listed,
+        }
     }
 
     /// A file of which every byte may matter.
@@ -71,21 +79,40 @@ impl Files {
     /// A file of which only the Rust declarations matter.
     pub fn read_source(&self, path: &Path) -> io::Result<Rc<File>> {
         let read = || {
-            let text = String::from_utf8(self.system.read(path)?).map_err(|_| io::ErrorKind::InvalidData)?;
-            io::Result::Ok(Rc::new(File { path: path.to_owned(), shown: self.show(path), text: clean(text) }))
+            let text = String::from_utf8(self.system.read(path)?)
+                .map_err(|_| io::ErrorKind::InvalidData)?;
+            io::Result::Ok(Rc::new(File {
+                path: path.to_owned(),
+                shown: self.show(path),
+                text: clean(text),
+            }))
         };
         let mut files = self.read.borrow_mut();
-        files.entry(path.to_owned()).or_insert_with(|| read().map_err(|error| error.kind())).clone().map_err(|kind| {
-            if kind == io::ErrorKind::InvalidData { io::Error::new(kind, "it is not UTF-8") } else { kind.into() }
-        })
+        files
+            .entry(path.to_owned())
+            .or_insert_with(|| read().map_err(|error| error.kind()))
+            .clone()
+            .map_err(|kind| {
+                if kind == io::ErrorKind::InvalidData {
+                    io::Error::new(kind, "it is not UTF-8")
+                } else {
+                    kind.into()
+                }
+            })
     }
 
     pub fn exists(&self, path: &Path) -> bool {
-        !self.read_source(path).is_err_and(|error| error.kind() != io::ErrorKind::InvalidData)
+        !self
+            .read_source(path)
+            .is_err_and(|error| error.kind() != io::ErrorKind::InvalidData)
     }
 
     pub fn list(&self, folder: &Path) -> Vec<String> {
-        self.listed.borrow_mut().entry(folder.to_owned()).or_insert_with(|| self.system.list(folder)).clone()
+        self.listed
+            .borrow_mut()
+            .entry(folder.to_owned())
+            .or_insert_with(|| self.system.list(folder))
+            .clone()
     }
 
     pub fn identify(&self, path: &Path) -> PathBuf {
@@ -95,15 +122,26 @@ impl Files {
     /// A path relative to the package, with forward slashes.
     pub fn show(&self, path: &Path) -> String {
         let (path, root) = (normalize(path), normalize(&self.root));
-        let shared = path.components().zip(root.components()).take_while(|(a, b)| a == b).count();
+        let shared = path
+            .components()
+            .zip(root.components())
+            .take_while(|(a, b)| a == b)
+            .count();
         let up = root.components().skip(shared).map(|_| "..".into());
-        let down = path.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());
+        let down = path
+            .components()
+            .skip(shared)
+            .map(|part| part.as_os_str().to_string_lossy());
         up.chain(down).collect::<Vec<_>>().join("/")
     }
 
     /// Each file that was asked for, and its content if it could be read.
     pub fn files_read(&self) -> Vec<(PathBuf, Option<Rc<File>>)> {
-        self.read.borrow().iter().map(|(path, file)| (path.clone(), file.clone().ok())).collect()
+        self.read
+            .borrow()
+            .iter()
+            .map(|(path, file)| (path.clone(), file.clone().ok()))
+            .collect()
     }
 
     pub fn folders_listed(&self) -> Vec<(PathBuf, Vec<String>)> {

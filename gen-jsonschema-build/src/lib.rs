@@ -43,7 +43,13 @@ mod verify;
 /// On failure it prints every error and ends the process, which fails the build.
 pub fn generate() {
     match pipeline::on_large_stack(script::run) {
-        Ok(lines) => print!("{}", lines.iter().map(|line| format!("cargo::{line}\n")).collect::<String>()),
+        Ok(lines) => print!(
+            "{}",
+            lines
+                .iter()
+                .map(|line| format!("cargo::{line}\n"))
+                .collect::<String>()
+        ),
         Err(errors) => {
             eprint!("{errors}");
             std::process::exit(1);

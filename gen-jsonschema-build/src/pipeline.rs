@@ -35,11 +35,21 @@ pub enum Committed {
     },
 }
 
-pub fn generate(files: &Files, lexer: &Lexer, build: Build, is_copy: bool) -> Result<Generated, Errors> {
+pub fn generate(
+    files: &Files,
+    lexer: &Lexer,
+    build: Build,
+    is_copy: bool,
+) -> Result<Generated, Errors> {
     let package = read_package(files)?;
     let reference = Build::committed(package.committed_features());
 
-    let mut analysis = Analysis::new(Program::load(files, lexer, &package, Cfg::new(build, Some(reference.clone()))));
+    let mut analysis = Analysis::new(Program::load(
+        files,
+        lexer,
+        &package,
+        Cfg::new(build, Some(reference.clone())),
+    ));
     analysis.may_use_committed = is_copy;
     let roots = analysis.roots();
     let broken = syntax_errors(&analysis, &roots);
@@ -48,24 +58,40 @@ pub fn generate(files: &Files, lexer: &Lexer, build: Build, is_copy: bool) -> Re
     let committed = if is_copy {
         Ok(Committed::NotOurs)
     } else if !broken.is_empty() {
-        Ok(Committed::Unknown { errors: broken, is_in_this_build: true })
+        Ok(Committed::Unknown {
+            errors: broken,
+            is_in_this_build: true,
+        })
     } else if analysis.lowerer.program.has_diverged() {
         commit(files, lexer, &package, reference)
     } else {
         committed::folder(&analysis, &roots).map(Committed::Folder)
     };
     match (rust, committed) {
-        (Ok(rust), Ok(committed)) => {
-            Ok(Generated { rust, committed, has_deferred_errors: roots.iter().any(|root| root.schemas.is_err()) })
-        }
-        (rust, committed) => Err([rust.err(), committed.err()].into_iter().flatten().flatten().collect()),
+        (Ok(rust), Ok(committed)) => Ok(Generated {
+            rust,
+            committed,
+            has_deferred_errors: roots.iter().any(|root| root.schemas.is_err()),
+        }),
+        (rust, committed) => Err([rust.err(), committed.err()]
+            .into_iter()
+            .flatten()
+            .flatten()
+            .collect()),
     }
 }
 
 /// The committed files alone, as the command makes them.
 pub fn committed_folder(files: &Files) -> Result<Folder, Errors> {
     let package = read_package(files)?;
-    match generate(files, &Lexer::default(), Build::committed(package.committed_features()), false)?.committed {
+    match generate(
+        files,
+        &Lexer::default(),
+        Build::committed(package.committed_features()),
+        false,
+    )?
+    .committed
+    {
         Committed::Folder(folder) => Ok(folder),
         Committed::Unknown { errors, .. } => Err(errors),
         Committed::NotOurs => unreachable!("it was not called a copy"),
@@ -74,21 +100,41 @@ pub fn committed_folder(files: &Files) -> Result<Folder, Errors> {
 
 pub fn read_package(files: &Files) -> Result<Rc<Package>, Errors> {
     let package = Package::read(files, &files.root)?;
-    if package.errors.is_empty() { Ok(Rc::new(package)) } else { Err(package.errors) }
+    if package.errors.is_empty() {
+        Ok(Rc::new(package))
+    } else {
+        Err(package.errors)
+    }
 }
 
-fn commit(files: &Files, lexer: &Lexer, package: &Rc<Package>, reference: Build) -> Result<Committed, Errors> {
-    let mut analysis = Analysis::new(Program::load(files, lexer, package, Cfg::new(reference, None)));
+fn commit(
+    files: &Files,
+    lexer: &Lexer,
+    package: &Rc<Package>,
+    reference: Build,
+) -> Result<Committed, Errors> {
+    let mut analysis = Analysis::new(Program::load(
+        files,
+        lexer,
+        package,
+        Cfg::new(reference, None),
+    ));
     let roots = analysis.roots();
     match syntax_errors(&analysis, &roots) {
         errors if errors.is_empty() => committed::folder(&analysis, &roots).map(Committed::Folder),
-        errors => Ok(Committed::Unknown { errors, is_in_this_build: false }),
+        errors => Ok(Committed::Unknown {
+            errors,
+            is_in_this_build: false,
+        }),
     }
 }
 
 fn syntax_errors(analysis: &Analysis, roots: &[Root]) -> Errors {
-    let in_types =
-        roots.iter().filter(|root| root.is_committed()).filter_map(|root| root.schemas.as_ref().err()).flatten();
+    let in_types = roots
+        .iter()
+        .filter(|root| root.is_committed())
+        .filter_map(|root| root.schemas.as_ref().err())
+        .flatten();
     analysis
         .lowerer
         .program
@@ -102,7 +148,12 @@ fn syntax_errors(analysis: &Analysis, roots: &[Root]) -> Errors {
 /// Runs `work` with room for the deepest nesting that is allowed. Spans belong to a thread, so they stay inside.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(256 << 20).spawn_scoped(scope, work);
-        thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let thread = std::thread::Builder::new()
+            .stack_size(256 << 20)
+            .spawn_scoped(scope, work);
+        thread
+            .expect("a thread can be started")
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

@@ -87,7 +87,10 @@ pub enum ProviderKind {
 
 impl Provider {
     pub fn needs_value(&self) -> bool {
-        matches!(self.kind, ProviderKind::Method | ProviderKind::MethodWithField)
+        matches!(
+            self.kind,
+            ProviderKind::Method | ProviderKind::MethodWithField
+        )
     }
 }
 
@@ -229,7 +232,10 @@ pub struct Hazard {
 
 impl From<Kind> for Shape {
     fn from(kind: Kind) -> Self {
-        Shape { kind, ..Shape::default() }
+        Shape {
+            kind,
+            ..Shape::default()
+        }
     }
 }
 
@@ -247,7 +253,13 @@ impl From<Literals> for Shape {
 
 impl Property {
     pub fn required(name: impl Into<String>, shape: Shape, site: &Site) -> Self {
-        Property { name: name.into(), aliases: Vec::new(), shape, presence: Presence::Required, site: site.clone() }
+        Property {
+            name: name.into(),
+            aliases: Vec::new(),
+            shape,
+            presence: Presence::Required,
+            site: site.clone(),
+        }
     }
 
     pub fn is_required(&self) -> bool {
@@ -265,33 +277,66 @@ impl Shape {
     }
 
     pub fn format(format: &'static str) -> Self {
-        Kind::String(Text { format: Some(format), ..Text::default() }).into()
+        Kind::String(Text {
+            format: Some(format),
+            ..Text::default()
+        })
+        .into()
     }
 
     /// A string that `pattern` matches from end to end.
     pub fn pattern(pattern: &str) -> Self {
-        Kind::String(Text { pattern: Some(format!("^{pattern}$").into()), ..Text::default() }).into()
+        Kind::String(Text {
+            pattern: Some(format!("^{pattern}$").into()),
+            ..Text::default()
+        })
+        .into()
     }
 
     pub fn between(min: i128, max: i128) -> Self {
-        Kind::Integer(Integer { min, max, states_min: true, states_max: true }).into()
+        Kind::Integer(Integer {
+            min,
+            max,
+            states_min: true,
+            states_max: true,
+        })
+        .into()
     }
 
     pub fn one_of(values: impl IntoIterator<Item = impl Into<Value>>) -> Self {
-        Literals { values: values.into_iter().map(Into::into).collect(), ..Literals::default() }.into()
+        Literals {
+            values: values.into_iter().map(Into::into).collect(),
+            ..Literals::default()
+        }
+        .into()
     }
 
     pub fn list(items: Shape, is_set: bool) -> Self {
-        Kind::Array(Rc::new(Array { rest: Some(items), is_set, ..Array::default() })).into()
+        Kind::Array(Rc::new(Array {
+            rest: Some(items),
+            is_set,
+            ..Array::default()
+        }))
+        .into()
     }
 
     pub fn tuple(prefix: Vec<Shape>) -> Self {
         let (min, max) = (prefix.len(), Some(prefix.len()));
-        Kind::Array(Rc::new(Array { prefix, min, max, ..Array::default() })).into()
+        Kind::Array(Rc::new(Array {
+            prefix,
+            min,
+            max,
+            ..Array::default()
+        }))
+        .into()
     }
 
     pub fn union(branches: impl Into<Rc<[Shape]>>) -> Self {
-        Kind::Union { branches: branches.into(), is_buffered: false }.into()
+        Kind::Union {
+            branches: branches.into(),
+            is_buffered: false,
+        }
+        .into()
     }
 
     pub fn nullable(self) -> Self {
@@ -299,15 +344,24 @@ impl Shape {
     }
 
     pub fn described(self, description: Option<&str>) -> Self {
-        Shape { description: description.map(Rc::from).or(self.description), ..self }
+        Shape {
+            description: description.map(Rc::from).or(self.description),
+            ..self
+        }
     }
 
     pub fn noting(self, addendum: &str) -> Self {
-        Shape { addendum: Some(addendum.into()).filter(|_| !addendum.is_empty()), ..self }
+        Shape {
+            addendum: Some(addendum.into()).filter(|_| !addendum.is_empty()),
+            ..self
+        }
     }
 
     pub fn buffered(self, buffer: &Rc<Buffer>) -> Self {
-        Shape { buffer: Some(Rc::clone(buffer)), ..self }
+        Shape {
+            buffer: Some(Rc::clone(buffer)),
+            ..self
+        }
     }
 
     /// Calls `each` on the shapes directly inside this one.
@@ -315,8 +369,15 @@ impl Shape {
         match &self.kind {
             Kind::Array(array) => array.prefix.iter().chain(&array.rest).for_each(each),
             Kind::Object(object) => {
-                object.properties.iter().for_each(|property| each(&property.shape));
-                object.rest.iter().flat_map(|rest| [&rest.keys, &rest.values]).for_each(each);
+                object
+                    .properties
+                    .iter()
+                    .for_each(|property| each(&property.shape));
+                object
+                    .rest
+                    .iter()
+                    .flat_map(|rest| [&rest.keys, &rest.values])
+                    .for_each(each);
             }
             Kind::Union { branches, .. } => branches.iter().for_each(each),
             Kind::Nullable(inner) => each(inner),

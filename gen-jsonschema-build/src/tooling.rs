@@ -81,28 +81,45 @@ impl Project<'_> {
     pub fn generate(&self, mode: Mode, backups: &Path) -> Result<Report, String> {
         on_large_stack(|| {
             let files = Files::new(Disk, self.folder);
-            let folder = pipeline::committed_folder(&files).map_err(|errors| render(&errors, self.colored))?;
+            let folder = pipeline::committed_folder(&files)
+                .map_err(|errors| render(&errors, self.colored))?;
             folder.sync(
                 &files,
-                &Options { mode, backups, backdate_to: None, tolerates_read_only: false, fix: "gen-jsonschema gen" },
+                &Options {
+                    mode,
+                    backups,
+                    backdate_to: None,
+                    tolerates_read_only: false,
+                    fix: "gen-jsonschema gen",
+                },
             )
         })
     }
 
     /// The root files of the library, the binaries and the `targets` setting.
     pub fn crate_roots(&self) -> Result<Vec<PathBuf>, String> {
-        let package =
-            pipeline::read_package(&Files::new(Disk, self.folder)).map_err(|errors| render(&errors, self.colored))?;
-        Ok(package.targets().map(|target| target.root.clone()).collect())
+        let package = pipeline::read_package(&Files::new(Disk, self.folder))
+            .map_err(|errors| render(&errors, self.colored))?;
+        Ok(package
+            .targets()
+            .map(|target| target.root.clone())
+            .collect())
     }
 
     /// Finds types, and makes their schemas. Writes nothing.
     pub fn types(&self, query: Query) -> Result<Vec<Type>, String> {
         on_large_stack(|| {
             let (files, lexer) = (Files::new(Disk, self.folder), Lexer::default());
-            let mut package = pipeline::read_package(&files).map_err(|errors| render(&errors, self.colored))?;
-            if let (Some(package), Some(is_repeated)) = (Rc::get_mut(&mut package), self.repeated_refs) {
-                package.settings.refs = if is_repeated { Refs::Repeated } else { Refs::Marked };
+            let mut package =
+                pipeline::read_package(&files).map_err(|errors| render(&errors, self.colored))?;
+            if let (Some(package), Some(is_repeated)) =
+                (Rc::get_mut(&mut package), self.repeated_refs)
+            {
+                package.settings.refs = if is_repeated {
+                    Refs::Repeated
+                } else {
+                    Refs::Marked
+                };
             }
             let cfg = Cfg::new(Build::committed(package.committed_features()), None);
             let mut analysis = Analysis::new(Program::load(&files, &lexer, &package, cfg));
@@ -129,13 +146,20 @@ impl Project<'_> {
                     let within = format!("{}::{}", program.module(def.module).path, def.item.name);
                     let krate = &program.crate_of(def.module).name;
                     name == def.item.name
-                        || [format!("crate{within}"), format!("{krate}{within}"), within[2..].to_owned()]
-                            .iter()
-                            .any(|path| path == name)
+                        || [
+                            format!("crate{within}"),
+                            format!("{krate}{within}"),
+                            within[2..].to_owned(),
+                        ]
+                        .iter()
+                        .any(|path| path == name)
                 }
             };
             if is_wanted && !derives.context(def.presence).is_test_only() {
-                types.push((is_serde || derives.marked.is_some(), self.declared(analysis, id, &derives)));
+                types.push((
+                    is_serde || derives.marked.is_some(),
+                    self.declared(analysis, id, &derives),
+                ));
             }
         }
         // A bare name that one serde type has is unique enough.
@@ -144,10 +168,14 @@ impl Project<'_> {
         }
         let mut types: Vec<Type> = types.into_iter().map(|(_, found)| found).collect();
         types.dedup_by(|a, b| {
-            a.path == b.path && a.declaration.as_ref().map(|at| &at.file) == b.declaration.as_ref().map(|at| &at.file)
+            a.path == b.path
+                && a.declaration.as_ref().map(|at| &at.file)
+                    == b.declaration.as_ref().map(|at| &at.file)
         });
         match query {
-            Query::Named(path) if types.is_empty() => types.extend(self.spelt(analysis, path, false)),
+            Query::Named(path) if types.is_empty() => {
+                types.extend(self.spelt(analysis, path, false))
+            }
             Query::Named(_) => {}
             Query::Marked | Query::All => {
                 for (path, _) in &Rc::clone(&analysis.package).settings.roots {
@@ -164,16 +192,29 @@ impl Project<'_> {
     fn declared(&self, analysis: &mut Analysis, id: DefId, derives: &Derives) -> Type {
         let def = analysis.lowerer.program.def(id).clone();
         let (site, is_data) = (&def.item.site, matches!(def.item.kind, ItemKind::Data));
-        let is_generic = is_data && analysis.lowerer.declaration(id).is_ok_and(|declaration| declaration.is_generic());
-        let ty = analysis.lowerer.instantiate(id, Vec::new(), || site.clone());
-        let schemas = ty.map_err(Errors::from).and_then(|ty| analysis.schemas(ty, &def.item.name, site));
+        let is_generic = is_data
+            && analysis
+                .lowerer
+                .declaration(id)
+                .is_ok_and(|declaration| declaration.is_generic());
+        let ty = analysis
+            .lowerer
+            .instantiate(id, Vec::new(), || site.clone());
+        let schemas = ty
+            .map_err(Errors::from)
+            .and_then(|ty| analysis.schemas(ty, &def.item.name, site));
         let program = &analysis.lowerer.program;
         let target = program.crate_of(def.module).name.clone();
         let crate_root = program.crate_of(def.module).root_file.clone();
         let start = def.item.start();
-        let declaration =
-            Declared { file: site.file.path.clone(), line_and_column: (start.line, start.column), crate_root, is_data };
-        let (is_marked, is_deserialized) = (derives.marked.is_some(), derives.deserialize.is_some());
+        let declaration = Declared {
+            file: site.file.path.clone(),
+            line_and_column: (start.line, start.column),
+            crate_root,
+            is_data,
+        };
+        let (is_marked, is_deserialized) =
+            (derives.marked.is_some(), derives.deserialize.is_some());
         Type {
             target,
             is_deserialized,
@@ -186,26 +227,41 @@ impl Project<'_> {
     /// A type that is not a declaration's own path: a re-export, an instance of a generic type, another crate's.
     fn spelt(&self, analysis: &mut Analysis, path: &str, is_marked: bool) -> Option<Type> {
         let site = Site::bytes(
-            &Rc::new(File { path: PathBuf::new(), shown: "the type".to_owned(), text: path.to_owned() }),
+            &Rc::new(File {
+                path: PathBuf::new(),
+                shown: "the type".to_owned(),
+                text: path.to_owned(),
+            }),
             0..path.len(),
         );
-        let library =
-            analysis.package.library.as_ref().and_then(|library| path.strip_prefix(&format!("{}::", library.name)));
+        let library = analysis
+            .package
+            .library
+            .as_ref()
+            .and_then(|library| path.strip_prefix(&format!("{}::", library.name)));
         let found = analysis.find(library.unwrap_or(path), &site);
         let schemas = match found {
             Err(_) if !is_marked => return None,
-            found => found.map_err(Errors::from).and_then(|(ty, name)| analysis.schemas(ty, &name, &site)),
+            found => found
+                .map_err(Errors::from)
+                .and_then(|(ty, name)| analysis.schemas(ty, &name, &site)),
         };
         Some(self.outcome(path.to_owned(), is_marked, schemas))
     }
 
     fn outcome(&self, path: String, is_marked: bool, schemas: Result<Schemas, Errors>) -> Type {
-        let is_rendered = schemas.as_ref().is_ok_and(|schemas| !schemas.main.providers.is_empty());
-        let schema = schemas.map(|schemas| schemas.main.text).map_err(|errors| Failure {
-            summary: errors.first().map(Diagnostic::one_line).unwrap_or_default(),
-            rendered: render(&errors, self.colored),
-            is_misread_by_serde: errors.iter().any(|error| error.cause() == Cause::SerdeMisreads),
-        });
+        let is_rendered = schemas
+            .as_ref()
+            .is_ok_and(|schemas| !schemas.main.providers.is_empty());
+        let schema = schemas
+            .map(|schemas| schemas.main.text)
+            .map_err(|errors| Failure {
+                summary: errors.first().map(Diagnostic::one_line).unwrap_or_default(),
+                rendered: render(&errors, self.colored),
+                is_misread_by_serde: errors
+                    .iter()
+                    .any(|error| error.cause() == Cause::SerdeMisreads),
+            });
         Type {
             path,
             target: String::new(),

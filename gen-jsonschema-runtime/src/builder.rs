@@ -54,20 +54,26 @@ impl Schema {
 
     /// An array of `items`.
     pub fn array(items: impl Into<Schema>) -> Self {
-        Schema::new(json!({ "type": "array" })).with_part(items.into(), |node, items| node["items"] = items)
+        Schema::new(json!({ "type": "array" }))
+            .with_part(items.into(), |node, items| node["items"] = items)
     }
 
     /// An object with any keys, and these `values`.
     pub fn map(values: impl Into<Schema>) -> Self {
         let map = Schema::new(json!({ "type": "object" }));
-        map.with_part(values.into(), |node, values| node["additionalProperties"] = values)
+        map.with_part(values.into(), |node, values| {
+            node["additionalProperties"] = values
+        })
     }
 
     /// One of `values`. With none, it accepts nothing.
     pub fn enumeration(values: impl IntoIterator<Item = impl Into<Value>>) -> Self {
         let mut seen = std::collections::HashSet::new();
-        let values: Vec<Value> =
-            values.into_iter().map(Into::into).filter(|value| seen.insert(value.clone())).collect();
+        let values: Vec<Value> = values
+            .into_iter()
+            .map(Into::into)
+            .filter(|value| seen.insert(value.clone()))
+            .collect();
         let mut node = typed_like(&values);
         node.insert("enum".into(), values.into());
         Schema::new(node.into())
@@ -84,8 +90,11 @@ impl Schema {
     /// The [`definition`](Self::definition) called `name`. It may also be spelt `#/$defs/name`.
     pub fn reference(name: impl AsRef<str>) -> Self {
         let name = name.as_ref();
-        let reference =
-            if name.starts_with("#/$defs/") { name.to_owned() } else { pointer::definition_reference(name) };
+        let reference = if name.starts_with("#/$defs/") {
+            name.to_owned()
+        } else {
+            pointer::definition_reference(name)
+        };
         Schema::new(json!({ "$ref": reference }))
     }
 
@@ -97,9 +106,13 @@ impl Schema {
         }
         branches.fold(Schema::new(json!({ "anyOf": [] })), |union, branch| {
             union.with_part(branch.into(), |node, mut branch| {
-                let is_bare_union = branch.as_object().is_some_and(|branch| branch.keys().eq(["anyOf"]));
+                let is_bare_union = branch
+                    .as_object()
+                    .is_some_and(|branch| branch.keys().eq(["anyOf"]));
                 match branch.get_mut("anyOf") {
-                    Some(Value::Array(nested)) if is_bare_union => list(node, "anyOf").append(nested),
+                    Some(Value::Array(nested)) if is_bare_union => {
+                        list(node, "anyOf").append(nested)
+                    }
                     _ => list(node, "anyOf").push(branch),
                 }
             })
@@ -108,7 +121,9 @@ impl Schema {
 
     /// A closed object with no properties yet. They keep the order in which they are added.
     pub fn object() -> Self {
-        Schema::new(json!({ "type": "object", "properties": {}, "required": [], "additionalProperties": false }))
+        Schema::new(
+            json!({ "type": "object", "properties": {}, "required": [], "additionalProperties": false }),
+        )
     }
 
     /// Adds a property that must be present, or replaces the one of that name.
@@ -149,7 +164,9 @@ impl Schema {
     /// Sets any keyword, such as `minimum` or `pattern`.
     #[must_use]
     pub fn keyword(self, keyword: impl Into<String>, value: impl Into<Value>) -> Self {
-        self.edit(None, |node, _| drop(node.insert(keyword.into(), value.into())))
+        self.edit(None, |node, _| {
+            drop(node.insert(keyword.into(), value.into()))
+        })
     }
 
     /// Reports a mistake now, rather than on first use.
@@ -164,11 +181,16 @@ impl Schema {
 
     fn with_property(self, name: String, schema: Schema, is_required: bool) -> Self {
         if !crate::walk::is_object_node(&*self.noted()) {
-            let error = Error::schema("", format!("property {name:?} was added to a schema that is not an object"));
+            let error = Error::schema(
+                "",
+                format!("property {name:?} was added to a schema that is not an object"),
+            );
             return self.edit(Some(error), |_, _| {});
         }
         self.with_part(schema, |node, schema| {
-            let Some(properties) = object_at(node, "properties") else { return };
+            let Some(properties) = object_at(node, "properties") else {
+                return;
+            };
             if properties.insert(name.clone(), schema).is_some() {
                 list(node, "required").retain(|required| *required != *name);
             }
@@ -188,7 +210,11 @@ impl Schema {
         })
     }
 
-    fn edit(self, error: Option<Error>, edit: impl FnOnce(&mut Node, &mut Map<String, Value>)) -> Self {
+    fn edit(
+        self,
+        error: Option<Error>,
+        edit: impl FnOnce(&mut Node, &mut Map<String, Value>),
+    ) -> Self {
         let error = self.error().cloned().or(error);
         let mut node = crate::shape::into_node(self.into_noted());
         edit_with_table(&mut node, edit);
@@ -201,15 +227,25 @@ impl Schema {
 
 /// A node with the `type` that all of `values` have, if they have one.
 fn typed_like(values: &[Value]) -> Node {
-    let types = values.iter().map(|value| Scalar::of(value).map_or(Types::ALL, Scalar::types));
+    let types = values
+        .iter()
+        .map(|value| Scalar::of(value).map_or(Types::ALL, Scalar::types));
     let types = types.fold(Types::NONE, |all, types| all | types);
-    let fits = |name: &&str| Types::named(name).is_some_and(|named| types.without(named) == Types::NONE);
-    let name = ["string", "integer", "number", "boolean", "null"].into_iter().find(fits);
-    name.map(|name| ("type".to_owned(), name.into())).into_iter().collect()
+    let fits =
+        |name: &&str| Types::named(name).is_some_and(|named| types.without(named) == Types::NONE);
+    let name = ["string", "integer", "number", "boolean", "null"]
+        .into_iter()
+        .find(fits);
+    name.map(|name| ("type".to_owned(), name.into()))
+        .into_iter()
+        .collect()
 }
 
 fn object_at<'a>(node: &'a mut Value, keyword: &str) -> Option<&'a mut Map<String, Value>> {
-    node.as_object_mut()?.entry(keyword).or_insert_with(|| json!({})).as_object_mut()
+    node.as_object_mut()?
+        .entry(keyword)
+        .or_insert_with(|| json!({}))
+        .as_object_mut()
 }
 
 fn list<'a>(node: &'a mut Value, keyword: &str) -> &'a mut Vec<Value> {

@@ -42,7 +42,9 @@ impl<T> DerefMut for Checked<T> {
 
 impl<'de, T: JsonSchema + DeserializeOwned> Deserialize<'de> for Checked<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        T::from_json(Json::deserialize(deserializer)?.to_text()).map(Checked).map_err(de::Error::custom)
+        T::from_json(Json::deserialize(deserializer)?.to_text())
+            .map(Checked)
+            .map_err(de::Error::custom)
     }
 }
 
@@ -69,7 +71,10 @@ mod bridge {
         }
 
         fn schema_name() -> Cow<'static, str> {
-            let path = std::any::type_name::<T>().split('<').next().unwrap_or_default();
+            let path = std::any::type_name::<T>()
+                .split('<')
+                .next()
+                .unwrap_or_default();
             path.rsplit("::").next().unwrap_or(path).into()
         }
 
@@ -84,7 +89,14 @@ mod bridge {
     }
 
     fn present(schema: &Schema, generator: &mut SchemaGenerator) -> schemars::Schema {
-        let home = format!("#{}/", generator.settings().definitions_path.trim_start_matches('#').trim_end_matches('/'));
+        let home = format!(
+            "#{}/",
+            generator
+                .settings()
+                .definitions_path
+                .trim_start_matches('#')
+                .trim_end_matches('/')
+        );
         let redirect = |schema: &mut Value, from: &str, to: &str| {
             walk(schema, |node| {
                 if let Some(Value::String(reference)) = node.get_mut("$ref")
@@ -95,9 +107,14 @@ mod bridge {
             });
         };
         let (mut schema, table) = (schema.to_value(), generator.definitions_mut());
-        table.values_mut().for_each(|definition| redirect(definition, &home, "#/$defs/"));
+        table
+            .values_mut()
+            .for_each(|definition| redirect(definition, &home, "#/$defs/"));
         hoist(&mut schema, table);
-        table.values_mut().chain([&mut schema]).for_each(|schema| redirect(schema, "#/$defs/", &home));
+        table
+            .values_mut()
+            .chain([&mut schema])
+            .for_each(|schema| redirect(schema, "#/$defs/", &home));
 
         // MCP wants the type stated at the root, even of a union.
         let mut root = shape::into_node(schema);

@@ -14,12 +14,19 @@ pub fn gather(schema: &mut Value) -> Vec<String> {
     walk::walk_with_pointers(&mut source, |node, at| {
         for (keyword, prefix) in [("$anchor", "#"), ("$dynamicAnchor", "#"), ("$id", "")] {
             if let Some(name) = node.get(keyword).and_then(Value::as_str) {
-                anchors.entry(format!("{prefix}{name}")).or_insert_with(|| at.to_owned());
+                anchors
+                    .entry(format!("{prefix}{name}"))
+                    .or_insert_with(|| at.to_owned());
             }
         }
     });
-    let mut gatherer =
-        Gatherer { source: &source, anchors, names: BTreeMap::new(), unread: Vec::new(), dangling: Vec::new() };
+    let mut gatherer = Gatherer {
+        source: &source,
+        anchors,
+        names: BTreeMap::new(),
+        unread: Vec::new(),
+        dangling: Vec::new(),
+    };
     gatherer.redirect(schema);
     let mut gathered = BTreeMap::new();
     while let Some((name, target)) = gatherer.unread.pop() {
@@ -27,8 +34,14 @@ pub fn gather(schema: &mut Value) -> Vec<String> {
         gatherer.redirect(&mut definition);
         gathered.insert(name, definition);
     }
-    let declared = source.get("$defs").and_then(Value::as_object).into_iter().flat_map(Map::keys);
-    let mut ordered: Map<String, Value> = declared.filter_map(|name| gathered.remove_entry(name)).collect();
+    let declared = source
+        .get("$defs")
+        .and_then(Value::as_object)
+        .into_iter()
+        .flat_map(Map::keys);
+    let mut ordered: Map<String, Value> = declared
+        .filter_map(|name| gathered.remove_entry(name))
+        .collect();
     ordered.extend(gathered);
     if let (Value::Object(root), false) = (schema, ordered.is_empty()) {
         root.insert("$defs".into(), ordered.into());
@@ -48,7 +61,12 @@ struct Gatherer<'a> {
 impl Gatherer<'_> {
     fn redirect(&mut self, schema: &mut Value) {
         walk::walk(schema, |node| {
-            node.retain(|keyword, _| !matches!(&**keyword, "$defs" | "definitions" | "$id" | "$anchor" | "$schema"));
+            node.retain(|keyword, _| {
+                !matches!(
+                    &**keyword,
+                    "$defs" | "definitions" | "$id" | "$anchor" | "$schema"
+                )
+            });
             if let Some(Value::String(reference)) = node.get_mut("$ref") {
                 match self.name_of(reference) {
                     Some(name) => *reference = pointer::definition_reference(&name),
@@ -59,8 +77,13 @@ impl Gatherer<'_> {
     }
 
     fn name_of(&mut self, reference: &str) -> Option<String> {
-        let (document, fragment) = reference.split_at(reference.find('#').unwrap_or(reference.len()));
-        let base = if document.is_empty() { "" } else { self.anchors.get(document)? };
+        let (document, fragment) =
+            reference.split_at(reference.find('#').unwrap_or(reference.len()));
+        let base = if document.is_empty() {
+            ""
+        } else {
+            self.anchors.get(document)?
+        };
         let at = match pointer::from_reference(fragment) {
             _ if fragment.is_empty() => base.to_owned(),
             Some(inner) => format!("{base}{inner}"),
@@ -72,9 +95,14 @@ impl Gatherer<'_> {
         let target = self.source.pointer(&at)?;
         let (parent, last) = at.rsplit_once('/').unwrap_or(("", "Root"));
         let last = pointer::unescape(last);
-        let is_taken =
-            |name: &str| self.source["$defs"].get(name).is_some() || self.names.values().any(|used| used == name);
-        let name = if parent == "/$defs" { last } else { unused_name(&last, is_taken) };
+        let is_taken = |name: &str| {
+            self.source["$defs"].get(name).is_some() || self.names.values().any(|used| used == name)
+        };
+        let name = if parent == "/$defs" {
+            last
+        } else {
+            unused_name(&last, is_taken)
+        };
         self.names.insert(at, name.clone());
         self.unread.push((name.clone(), target));
         Some(name)
@@ -102,18 +130,29 @@ pub fn referenced(node: &Node) -> Option<String> {
 /// Moves what `part` refers to into `table`, so that `part` can be placed in a schema whose `$defs` that is.
 pub fn hoist(part: &mut Value, table: &mut Map<String, Value>) {
     let mut has_references = false;
-    walk::walk(part, |node| has_references |= node.keys().any(|keyword| keyword.starts_with('$')));
+    walk::walk(part, |node| {
+        has_references |= node.keys().any(|keyword| keyword.starts_with('$'))
+    });
     if !has_references {
         return;
     }
     gather(part);
-    let Some(Value::Object(own)) = part.as_object_mut().and_then(|root| root.shift_remove("$defs")) else { return };
+    let Some(Value::Object(own)) = part
+        .as_object_mut()
+        .and_then(|root| root.shift_remove("$defs"))
+    else {
+        return;
+    };
     // Definitions that look equal can still differ in what they refer to, so one clash renames all that are shared.
-    let clashes = own.iter().any(|(name, definition)| table.get(name).is_some_and(|other| other != definition));
+    let clashes = own
+        .iter()
+        .any(|(name, definition)| table.get(name).is_some_and(|other| other != definition));
     let is_taken = |name: &str| table.contains_key(name) || own.contains_key(name);
-    let renamed: BTreeMap<String, String> = (own.keys().filter(|name| clashes && table.contains_key(*name)))
-        .map(|name| (name.clone(), unused_name(name, is_taken)))
-        .collect();
+    let renamed: BTreeMap<String, String> = (own
+        .keys()
+        .filter(|name| clashes && table.contains_key(*name)))
+    .map(|name| (name.clone(), unused_name(name, is_taken)))
+    .collect();
     let rename = |schema: &mut Value| {
         walk::walk(schema, |node| {
             if let Some(name) = referenced(node).and_then(|name| renamed.get(&name)) {
@@ -129,8 +168,15 @@ pub fn hoist(part: &mut Value, table: &mut Map<String, Value>) {
 }
 
 /// Runs `edit` on `root` with its `$defs` set aside, and puts them back last.
-pub(crate) fn edit_with_table(root: &mut Node, edit: impl FnOnce(&mut Node, &mut Map<String, Value>)) {
-    let mut table = if let Some(Value::Object(table)) = root.shift_remove("$defs") { table } else { Map::new() };
+pub(crate) fn edit_with_table(
+    root: &mut Node,
+    edit: impl FnOnce(&mut Node, &mut Map<String, Value>),
+) {
+    let mut table = if let Some(Value::Object(table)) = root.shift_remove("$defs") {
+        table
+    } else {
+        Map::new()
+    };
     edit(root, &mut table);
     if !table.is_empty() {
         root.insert("$defs".into(), table.into());

@@ -16,14 +16,32 @@ struct Boon {
     rules: Vec<boon::SchemaIndex>,
 }
 
-pub(crate) fn start(mut schema: Value, pointers: &[String], is_well_formed: bool) -> Result<Box<dyn Engine>, Error> {
+pub(crate) fn start(
+    mut schema: Value,
+    pointers: &[String],
+    is_well_formed: bool,
+) -> Result<Box<dyn Engine>, Error> {
     let mut patterns = Vec::new();
-    walk(&mut schema, |node| patterns.extend(node.get("pattern").and_then(Value::as_str).map(String::from)));
-    let check_patterns = || patterns.iter().try_for_each(|pattern| check_pattern(pattern));
+    walk(&mut schema, |node| {
+        patterns.extend(
+            node.get("pattern")
+                .and_then(Value::as_str)
+                .map(String::from),
+        )
+    });
+    let check_patterns = || {
+        patterns
+            .iter()
+            .try_for_each(|pattern| check_pattern(pattern))
+    };
     if cfg!(debug_assertions) {
         check_patterns()?;
     }
-    let location = if is_well_formed { TRUSTED_LOCATION } else { LOCATION };
+    let location = if is_well_formed {
+        TRUSTED_LOCATION
+    } else {
+        LOCATION
+    };
     match with_stack_for(input::is_deeper(&schema, 12), || {
         compile(schema, location, pointers).map_err(|error| unusable(*error))
     }) {
@@ -39,9 +57,15 @@ fn compile(schema: Value, location: &str, pointers: &[String]) -> Result<Boon, B
     compiler.set_default_draft(boon::Draft::V2020_12);
     compiler.enable_format_assertions();
     compiler.add_resource(location, schema)?;
-    let mut boon = Boon { schemas: boon::Schemas::new(), rules: Vec::new() };
+    let mut boon = Boon {
+        schemas: boon::Schemas::new(),
+        rules: Vec::new(),
+    };
     for pointer in pointers {
-        let rule = compiler.compile(&format!("{location}{}", pointer::to_reference(pointer)), &mut boon.schemas)?;
+        let rule = compiler.compile(
+            &format!("{location}{}", pointer::to_reference(pointer)),
+            &mut boon.schemas,
+        )?;
         boon.rules.push(rule);
     }
     Ok(boon)
@@ -50,11 +74,21 @@ fn compile(schema: Value, location: &str, pointers: &[String]) -> Result<Boon, B
 /// boon takes a `pattern` that does not compile for a bug of its own, and panics if debug assertions are on. In
 /// `patternProperties`, the same one is an ordinary error.
 fn check_pattern(pattern: &str) -> Result<(), Error> {
-    let error = compile(json!({ "patternProperties": { pattern: true } }), TRUSTED_LOCATION, &[String::new()]).err();
-    let Some(CompileError::InvalidRegex { src, .. }) = error.as_deref() else { return Ok(()) };
+    let error = compile(
+        json!({ "patternProperties": { pattern: true } }),
+        TRUSTED_LOCATION,
+        &[String::new()],
+    )
+    .err();
+    let Some(CompileError::InvalidRegex { src, .. }) = error.as_deref() else {
+        return Ok(());
+    };
     let cause = src.to_string();
     let cause = cause.rsplit("error: ").next().unwrap_or_default();
-    Err(Error::schema("", format!("bad pattern `{}`: {cause}", wording::cut(pattern, 200))))
+    Err(Error::schema(
+        "",
+        format!("bad pattern `{}`: {cause}", wording::cut(pattern, 200)),
+    ))
 }
 
 /// boon recurses with large frames, so deep work would overflow an ordinary thread's stack.
@@ -63,8 +97,13 @@ fn with_stack_for<T: Send>(is_deep: bool, work: impl FnOnce() -> T + Send) -> T 
         return work();
     }
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(256 << 20).spawn_scoped(scope, work);
-        thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let thread = std::thread::Builder::new()
+            .stack_size(256 << 20)
+            .spawn_scoped(scope, work);
+        thread
+            .expect("a thread can be started")
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
@@ -72,7 +111,10 @@ fn unusable(error: CompileError) -> Error {
     match error {
         CompileError::LoadUrlError { url, .. } | CompileError::UnsupportedUrlScheme { url } => {
             let url = url.trim_start_matches("mem:///");
-            Error::schema("", format!("it refers to {url}, and other documents are never loaded"))
+            Error::schema(
+                "",
+                format!("it refers to {url}, and other documents are never loaded"),
+            )
         }
         CompileError::ValidationError { src, .. } => {
             let mut cause = &src;
@@ -87,7 +129,9 @@ fn unusable(error: CompileError) -> Error {
 
 impl Engine for Boon {
     fn accepts(&self, rule: Id, value: &Value) -> bool {
-        with_stack_for(input::is_deeper(value, 16), || self.schemas.validate(value, self.rules[rule]).is_ok())
+        with_stack_for(input::is_deeper(value, 16), || {
+            self.schemas.validate(value, self.rules[rule]).is_ok()
+        })
     }
 
     fn explain(&self, rule: Id, value: &Value, path: &str, violations: &mut Vec<Violation>) {
@@ -113,30 +157,56 @@ fn translate(error: &ValidationError, root: &Value, base: &str, violations: &mut
         scalar => scalar.to_string(),
     };
     let kind = match &error.kind {
-        Kind::Group | Kind::Schema { .. } | Kind::Reference { .. } | Kind::AllOf if !error.causes.is_empty() => {
-            return error.causes.iter().for_each(|cause| translate(cause, root, base, violations));
+        Kind::Group | Kind::Schema { .. } | Kind::Reference { .. } | Kind::AllOf
+            if !error.causes.is_empty() =>
+        {
+            return error
+                .causes
+                .iter()
+                .for_each(|cause| translate(cause, root, base, violations));
         }
         Kind::AnyOf | Kind::OneOf(None) if !error.causes.is_empty() => {
-            let meant =
-                error.causes.iter().min_by_key(|branch| unlikeness(branch, error.instance_location.tokens.len()));
-            return meant.into_iter().for_each(|meant| translate(meant, root, base, violations));
+            let meant = error
+                .causes
+                .iter()
+                .min_by_key(|branch| unlikeness(branch, error.instance_location.tokens.len()));
+            return meant
+                .into_iter()
+                .for_each(|meant| translate(meant, root, base, violations));
         }
         Kind::Required { want } => {
-            return violations.extend(want.iter().map(|name| wording::missing_property(path.clone(), name, None)));
+            return violations.extend(
+                want.iter()
+                    .map(|name| wording::missing_property(path.clone(), name, None)),
+            );
         }
         Kind::AdditionalProperties { got } => {
             return violations.extend(got.iter().take(MAX_VIOLATIONS + 1).map(|key| {
-                let (path, key) = (format!("{path}/{}", pointer::escape(key)), wording::quoted(key));
+                let (path, key) = (
+                    format!("{path}/{}", pointer::escape(key)),
+                    wording::quoted(key),
+                );
                 let message = format!("unknown property {key}");
-                Violation::new(path, ErrorKind::UnknownProperty, "a declared property", key).worded(message)
+                Violation::new(path, ErrorKind::UnknownProperty, "a declared property", key)
+                    .worded(message)
             }));
         }
         Kind::Enum { want } => {
-            return violations.push(wording::not_among(path, found, value.as_str(), &want.iter().collect::<Vec<_>>()));
+            return violations.push(wording::not_among(
+                path,
+                found,
+                value.as_str(),
+                &want.iter().collect::<Vec<_>>(),
+            ));
         }
-        Kind::Const { want } => return violations.push(wording::not_among(path, found, None, &[want])),
+        Kind::Const { want } => {
+            return violations.push(wording::not_among(path, found, None, &[want]));
+        }
         Kind::Type { want, .. } => {
-            let types = want.iter().filter_map(|name| Types::named(&name.to_string())).fold(Types::NONE, |a, b| a | b);
+            let types = want
+                .iter()
+                .filter_map(|name| Types::named(&name.to_string()))
+                .fold(Types::NONE, |a, b| a | b);
             let expected = type_names(types).collect::<Vec<_>>().join(" or ");
             return violations.push(Violation::new(path, ErrorKind::Type, expected, found));
         }
@@ -148,11 +218,14 @@ fn translate(error: &ValidationError, root: &Value, base: &str, violations: &mut
             let expected = format!("a string in the format {want}{}", example_of(want));
             return violations.push(Violation::new(path, ErrorKind::Format, expected, found));
         }
-        Kind::Minimum { .. } | Kind::ExclusiveMinimum { .. } | Kind::MultipleOf { .. } => ErrorKind::Range,
-        Kind::Maximum { .. } | Kind::ExclusiveMaximum { .. } => ErrorKind::Range,
-        Kind::MinLength { .. } | Kind::MaxLength { .. } | Kind::MinItems { .. } | Kind::MaxItems { .. } => {
-            ErrorKind::Length
+        Kind::Minimum { .. } | Kind::ExclusiveMinimum { .. } | Kind::MultipleOf { .. } => {
+            ErrorKind::Range
         }
+        Kind::Maximum { .. } | Kind::ExclusiveMaximum { .. } => ErrorKind::Range,
+        Kind::MinLength { .. }
+        | Kind::MaxLength { .. }
+        | Kind::MinItems { .. }
+        | Kind::MaxItems { .. } => ErrorKind::Length,
         Kind::Dependency { .. } | Kind::DependentRequired { .. } => ErrorKind::MissingProperty,
         Kind::UniqueItems { .. } => ErrorKind::DuplicateItem,
         _ => ErrorKind::Constraint,
@@ -167,11 +240,19 @@ fn translate(error: &ValidationError, root: &Value, base: &str, violations: &mut
 
 /// A branch that fails on the value's own type, or on its tag, is unlikely to be the one that was meant.
 fn unlikeness(error: &ValidationError, depth: usize) -> usize {
-    match (&error.kind, error.instance_location.tokens.len().saturating_sub(depth)) {
+    match (
+        &error.kind,
+        error.instance_location.tokens.len().saturating_sub(depth),
+    ) {
         (Kind::Type { .. }, 0) => 10_000,
         (Kind::Const { .. }, 0 | 1) => 100,
         (Kind::Enum { want }, 0 | 1) if want.len() == 1 => 100,
-        _ => error.causes.iter().map(|cause| unlikeness(cause, depth)).sum::<usize>().max(1),
+        _ => error
+            .causes
+            .iter()
+            .map(|cause| unlikeness(cause, depth))
+            .sum::<usize>()
+            .max(1),
     }
 }
 

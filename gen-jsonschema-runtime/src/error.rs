@@ -71,17 +71,31 @@ impl Error {
     pub(crate) fn new(mut violations: Vec<Violation>) -> Self {
         let has_more = violations.len() > MAX_VIOLATIONS;
         violations.truncate(MAX_VIOLATIONS);
-        Error { violations, has_more }
+        Error {
+            violations,
+            has_more,
+        }
     }
 
     #[inline]
     pub(crate) fn unless_empty(violations: Vec<Violation>) -> Result<(), Self> {
-        if violations.is_empty() { Ok(()) } else { Err(Error::new(violations)) }
+        if violations.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::new(violations))
+        }
     }
 
     pub(crate) fn schema(path: impl Into<String>, problem: impl Display) -> Self {
-        let violation = Violation::new(path, ErrorKind::Schema, "a usable JSON Schema", problem.to_string());
-        violation.worded(format!("unusable schema: {problem}")).into()
+        let violation = Violation::new(
+            path,
+            ErrorKind::Schema,
+            "a usable JSON Schema",
+            problem.to_string(),
+        );
+        violation
+            .worded(format!("unusable schema: {problem}"))
+            .into()
     }
 
     /// Every violation found, up to 100. Never empty.
@@ -114,11 +128,20 @@ impl Violation {
         expected: impl Into<String>,
         found: impl Into<String>,
     ) -> Self {
-        Violation { path: path.into(), kind, expected: expected.into(), found: found.into(), message: None }
+        Violation {
+            path: path.into(),
+            kind,
+            expected: expected.into(),
+            found: found.into(),
+            message: None,
+        }
     }
 
     pub(crate) fn worded(self, message: String) -> Self {
-        Violation { message: Some(message), ..self }
+        Violation {
+            message: Some(message),
+            ..self
+        }
     }
 
     /// Where the violation is, as a JSON Pointer. The whole document is `""`.
@@ -155,7 +178,11 @@ impl Display for Violation {
             f.write_str(&self.path)?;
         } else {
             for step in self.path.split('/').skip(1) {
-                write!(f, "/{}", crate::wording::cut(step, 60).replace(char::is_control, " "))?;
+                write!(
+                    f,
+                    "/{}",
+                    crate::wording::cut(step, 60).replace(char::is_control, " ")
+                )?;
             }
         }
         f.write_str(if self.path.is_empty() { "" } else { ": " })?;

@@ -31,37 +31,65 @@ pub(crate) fn parser(text: &str) -> Deserializer<StrRead<'_>> {
 
 /// The text of a value that arrived already parsed.
 pub(crate) fn text_of(value: &Value) -> Result<String, Error> {
-    if is_deeper(value, MAX_DEPTH) { Err(too_deep(MAX_DEPTH)) } else { Ok(value.to_string()) }
+    if is_deeper(value, MAX_DEPTH) {
+        Err(too_deep(MAX_DEPTH))
+    } else {
+        Ok(value.to_string())
+    }
 }
 
 pub(crate) fn check_schema_depth(schema: &Value) -> Result<(), Error> {
-    if is_deeper(schema, MAX_SCHEMA_DEPTH) { Err(Error::schema("", too_deep(MAX_SCHEMA_DEPTH))) } else { Ok(()) }
+    if is_deeper(schema, MAX_SCHEMA_DEPTH) {
+        Err(Error::schema("", too_deep(MAX_SCHEMA_DEPTH)))
+    } else {
+        Ok(())
+    }
 }
 
 pub(crate) fn is_deeper(value: &Value, levels: usize) -> bool {
     match value {
         Value::Array(items) => levels == 0 || items.iter().any(|item| is_deeper(item, levels - 1)),
-        Value::Object(members) => levels == 0 || members.values().any(|member| is_deeper(member, levels - 1)),
+        Value::Object(members) => {
+            levels == 0 || members.values().any(|member| is_deeper(member, levels - 1))
+        }
         _ => false,
     }
 }
 
 #[cold]
 fn too_large(bytes: &[u8]) -> Error {
-    Violation::new("", ErrorKind::TooLarge, "at most 256 MiB of JSON", format!("{} bytes", bytes.len())).into()
+    Violation::new(
+        "",
+        ErrorKind::TooLarge,
+        "at most 256 MiB of JSON",
+        format!("{} bytes", bytes.len()),
+    )
+    .into()
 }
 
 pub(crate) fn too_deep(limit: usize) -> Error {
-    Violation::new("", ErrorKind::TooDeep, format!("at most {limit} levels of nesting"), "more").into()
+    Violation::new(
+        "",
+        ErrorKind::TooDeep,
+        format!("at most {limit} levels of nesting"),
+        "more",
+    )
+    .into()
 }
 
 #[cold]
 fn not_utf8(bytes: &[u8], error: std::str::Utf8Error) -> Error {
     let valid = &bytes[..error.valid_up_to()];
     let line = valid.split(|byte| *byte == b'\n').count();
-    let column = valid.iter().rev().take_while(|byte| **byte != b'\n').count() + 1;
+    let column = valid
+        .iter()
+        .rev()
+        .take_while(|byte| **byte != b'\n')
+        .count()
+        + 1;
     let cut_inside_character = error.error_len().is_none()
-        && serde_json::from_slice::<serde::de::IgnoredAny>(valid).is_err_and(|error| error.is_eof());
+        && serde_json::from_slice::<serde::de::IgnoredAny>(valid)
+            .is_err_and(|error| error.is_eof());
     if cut_inside_character {
         return truncated(line, column);
     }
@@ -70,8 +98,17 @@ fn not_utf8(bytes: &[u8], error: std::str::Utf8Error) -> Error {
 }
 
 fn truncated(line: usize, column: usize) -> Error {
-    let message = format!("the JSON is truncated: it ends at line {line} column {column}, before it is complete");
-    Violation::new("", ErrorKind::Truncated, "complete JSON", "the end of the text").worded(message).into()
+    let message = format!(
+        "the JSON is truncated: it ends at line {line} column {column}, before it is complete"
+    );
+    Violation::new(
+        "",
+        ErrorKind::Truncated,
+        "complete JSON",
+        "the end of the text",
+    )
+    .worded(message)
+    .into()
 }
 
 pub(crate) fn syntax_error(error: &serde_json::Error, text: &str) -> Error {
@@ -79,9 +116,16 @@ pub(crate) fn syntax_error(error: &serde_json::Error, text: &str) -> Error {
         return truncated(error.line(), error.column());
     }
     // A model cannot count columns, but it recognises a code fence or a comment.
-    let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let line = text
+        .split('\n')
+        .nth(error.line().saturating_sub(1))
+        .unwrap_or_default();
     let rest = line[line.floor_char_boundary(error.column().saturating_sub(1))..].trim_end();
-    let near = if rest.is_empty() { String::new() } else { format!(", near `{}`", wording::cut(rest, 20)) };
+    let near = if rest.is_empty() {
+        String::new()
+    } else {
+        format!(", near `{}`", wording::cut(rest, 20))
+    };
     Violation::new("", ErrorKind::Syntax, "JSON", error.to_string())
         .worded(format!("invalid JSON: {error}{near}"))
         .into()

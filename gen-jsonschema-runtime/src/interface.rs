@@ -61,11 +61,16 @@ pub struct Tagged {
 
 impl Tagged {
     /// Reads the object.
-    pub fn read<'de, D: Deserializer<'de>>(deserializer: D, tag: &'static str) -> Result<Self, D::Error> {
+    pub fn read<'de, D: Deserializer<'de>>(
+        deserializer: D,
+        tag: &'static str,
+    ) -> Result<Self, D::Error> {
         let mut members = Map::deserialize(deserializer)?;
         match members.shift_remove(tag) {
             Some(Value::String(value)) => Ok(Tagged { value, members }),
-            Some(other) => Err(D::Error::custom(format_args!("the tag `{tag}` must be a string, not {other}"))),
+            Some(other) => Err(D::Error::custom(format_args!(
+                "the tag `{tag}` must be a string, not {other}"
+            ))),
             None => Err(D::Error::missing_field(tag)),
         }
     }
@@ -80,13 +85,22 @@ impl Tagged {
         let is_empty = self.members.is_empty();
         // A unit struct reads null, not an empty object.
         T::deserialize(Value::Object(self.members))
-            .or_else(|error| if is_empty { T::deserialize(Value::Null).map_err(|_| error) } else { Err(error) })
+            .or_else(|error| {
+                if is_empty {
+                    T::deserialize(Value::Null).map_err(|_| error)
+                } else {
+                    Err(error)
+                }
+            })
             .map_err(E::custom)
     }
 
     /// The error for a tag that is none of `values`.
     pub fn unknown<E: Error>(self, values: &[&str]) -> E {
         let values = wording::listed(values.iter().map(|value| wording::quoted(value)));
-        E::custom(format_args!("unknown tag {}, expected one of {values}", wording::quoted(&self.value)))
+        E::custom(format_args!(
+            "unknown tag {}, expected one of {values}",
+            wording::quoted(&self.value)
+        ))
     }
 }

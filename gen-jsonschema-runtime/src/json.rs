@@ -38,7 +38,11 @@ impl<'a> Json<'a> {
     pub fn parse_within(text: &'a str, levels: usize) -> Result<Self, Error> {
         let mut parser = input::parser(text);
         let mut seen = Seen::default();
-        let parsed = Builder { levels, seen: &mut seen }.deserialize(&mut parser);
+        let parsed = Builder {
+            levels,
+            seen: &mut seen,
+        }
+        .deserialize(&mut parser);
         match parsed.and_then(|json| parser.end().map(|()| json)) {
             Ok(mut json) if seen.huge_number => {
                 json.restore_digits(text.trim_ascii());
@@ -52,22 +56,35 @@ impl<'a> Json<'a> {
 
     /// A schema that we wrote ourselves. Its numbers need no more digits than a float has.
     pub fn parse_own(text: &'a str) -> Self {
-        let builder = Builder { levels: usize::MAX, seen: &mut Seen::default() };
-        builder.deserialize(&mut input::parser(text)).expect("serde_json reads what it wrote")
+        let builder = Builder {
+            levels: usize::MAX,
+            seen: &mut Seen::default(),
+        };
+        builder
+            .deserialize(&mut input::parser(text))
+            .expect("serde_json reads what it wrote")
     }
 
     /// serde_json gives a visitor no number's text, so this goes back for the few that need it.
     fn restore_digits(&mut self, text: &str) {
         match self {
-            Json::Number(Number::Float(float)) if float.abs() >= INEXACT => *self = Json::Huge(*float, text.to_owned()),
+            Json::Number(Number::Float(float)) if float.abs() >= INEXACT => {
+                *self = Json::Huge(*float, text.to_owned())
+            }
             Json::Array(items) => {
                 let texts: Vec<&RawValue> = serde_json::from_str(text).unwrap_or_default();
-                items.iter_mut().zip(texts).for_each(|(item, text)| item.restore_digits(text.get()));
+                items
+                    .iter_mut()
+                    .zip(texts)
+                    .for_each(|(item, text)| item.restore_digits(text.get()));
             }
             Json::Object(members) => {
-                let texts: BTreeMap<String, &RawValue> = serde_json::from_str(text).unwrap_or_default();
+                let texts: BTreeMap<String, &RawValue> =
+                    serde_json::from_str(text).unwrap_or_default();
                 for (key, member) in members {
-                    texts.get(&**key).inspect(|text| member.restore_digits(text.get()));
+                    texts
+                        .get(&**key)
+                        .inspect(|text| member.restore_digits(text.get()));
                 }
             }
             _ => {}
@@ -87,24 +104,43 @@ impl<'a> Json<'a> {
     }
 
     pub fn types(&self) -> Types {
-        let container = if matches!(self, Json::Array(_)) { Types::ARRAY } else { Types::OBJECT };
+        let container = if matches!(self, Json::Array(_)) {
+            Types::ARRAY
+        } else {
+            Types::OBJECT
+        };
         self.scalar().map_or(container, Scalar::types)
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let Json::String(text) = self { Some(text) } else { None }
+        if let Json::String(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn as_array(&self) -> Option<&[Json<'a>]> {
-        if let Json::Array(items) = self { Some(items) } else { None }
+        if let Json::Array(items) = self {
+            Some(items)
+        } else {
+            None
+        }
     }
 
     pub fn as_object(&self) -> Option<&[Member<'a>]> {
-        if let Json::Object(members) = self { Some(members) } else { None }
+        if let Json::Object(members) = self {
+            Some(members)
+        } else {
+            None
+        }
     }
 
     pub fn get(&self, key: &str) -> Option<&Json<'a>> {
-        self.as_object()?.iter().find(|(name, _)| same_text(name, key)).map(|(_, member)| member)
+        self.as_object()?
+            .iter()
+            .find(|(name, _)| same_text(name, key))
+            .map(|(_, member)| member)
     }
 
     /// The value as a message shows it.
@@ -124,13 +160,20 @@ impl<'a> Json<'a> {
     pub fn to_value(&self) -> Value {
         match self {
             Json::Array(items) => items.iter().map(Json::to_value).collect(),
-            Json::Object(members) => members.iter().map(|(key, member)| (&**key, member.to_value())).collect(),
+            Json::Object(members) => members
+                .iter()
+                .map(|(key, member)| (&**key, member.to_value()))
+                .collect(),
             scalar => scalar.scalar().map_or(Value::Null, Scalar::to_value),
         }
     }
 
     pub fn borrowed(&self) -> Json<'_> {
-        if let Json::String(text) = self { Json::String(Cow::Borrowed(text)) } else { self.clone() }
+        if let Json::String(text) = self {
+            Json::String(Cow::Borrowed(text))
+        } else {
+            self.clone()
+        }
     }
 
     pub fn into_owned(self) -> Json<'static> {
@@ -142,9 +185,12 @@ impl<'a> Json<'a> {
             Json::Huge(float, digits) => Json::Huge(float, digits),
             Json::String(text) => Json::String(own(text)),
             Json::Array(items) => Json::Array(items.into_iter().map(Json::into_owned).collect()),
-            Json::Object(members) => {
-                Json::Object(members.into_iter().map(|(key, member)| (own(key), member.into_owned())).collect())
-            }
+            Json::Object(members) => Json::Object(
+                members
+                    .into_iter()
+                    .map(|(key, member)| (own(key), member.into_owned()))
+                    .collect(),
+            ),
         }
     }
 
@@ -154,8 +200,16 @@ impl<'a> Json<'a> {
             Json::Number(number) => Json::Number(number.canonical()),
             Json::Array(items) => Json::Array(items.iter().map(Json::canonical).collect()),
             Json::Object(members) => {
-                let sorted: BTreeMap<_, _> = members.iter().map(|(key, member)| (&**key, member)).collect();
-                Json::Object(sorted.into_iter().map(|(key, member)| (key.into(), member.canonical())).collect())
+                let sorted: BTreeMap<_, _> = members
+                    .iter()
+                    .map(|(key, member)| (&**key, member))
+                    .collect();
+                Json::Object(
+                    sorted
+                        .into_iter()
+                        .map(|(key, member)| (key.into(), member.canonical()))
+                        .collect(),
+                )
             }
             scalar => scalar.clone(),
         }
@@ -164,7 +218,11 @@ impl<'a> Json<'a> {
     pub fn find_repeated_keys(&self, path: &Path, found: &mut Vec<Violation>) {
         match self {
             Json::Array(items) => {
-                for (index, item) in items.iter().enumerate().filter(|(_, item)| item.scalar().is_none()) {
+                for (index, item) in items
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, item)| item.scalar().is_none())
+                {
                     item.find_repeated_keys(&Path::Index(path, index), found);
                 }
             }
@@ -174,13 +232,18 @@ impl<'a> Json<'a> {
                     let path = Path::Key(path, key);
                     let repeated = match &mut many {
                         Some(keys) => !keys.insert(key),
-                        None => members[..index].iter().any(|(earlier, _)| same_text(earlier, key)),
+                        None => members[..index]
+                            .iter()
+                            .any(|(earlier, _)| same_text(earlier, key)),
                     };
                     if repeated && found.len() <= MAX_VIOLATIONS {
                         let key = wording::quoted(key);
                         let message = format!("duplicate key {key}; give each key once");
                         let kind = ErrorKind::DuplicateKey;
-                        found.push(Violation::new(path.to_string(), kind, "each key once", key).worded(message));
+                        found.push(
+                            Violation::new(path.to_string(), kind, "each key once", key)
+                                .worded(message),
+                        );
                     }
                     member.find_repeated_keys(&path, found);
                 }
@@ -205,9 +268,12 @@ impl<'a> From<&'a Value> for Json<'a> {
     fn from(value: &'a Value) -> Self {
         match value {
             Value::Array(items) => Json::Array(items.iter().map(Json::from).collect()),
-            Value::Object(members) => {
-                Json::Object(members.iter().map(|(key, member)| (key.into(), member.into())).collect())
-            }
+            Value::Object(members) => Json::Object(
+                members
+                    .iter()
+                    .map(|(key, member)| (key.into(), member.into()))
+                    .collect(),
+            ),
             scalar => Scalar::of(scalar).map_or(Json::Null, Json::from),
         }
     }
@@ -220,19 +286,25 @@ impl Serialize for Json<'_> {
             Json::Bool(bool) => serializer.serialize_bool(*bool),
             Json::Number(Number::Int(int)) => serializer.serialize_i128(*int),
             Json::Number(Number::Float(float)) => serializer.serialize_f64(*float),
-            Json::Huge(_, digits) => {
-                serde_json::from_str::<&RawValue>(digits).map_err(serde::ser::Error::custom)?.serialize(serializer)
-            }
+            Json::Huge(_, digits) => serde_json::from_str::<&RawValue>(digits)
+                .map_err(serde::ser::Error::custom)?
+                .serialize(serializer),
             Json::String(text) => serializer.serialize_str(text),
             Json::Array(items) => serializer.collect_seq(items),
-            Json::Object(members) => serializer.collect_map(members.iter().map(|(key, member)| (key, member))),
+            Json::Object(members) => {
+                serializer.collect_map(members.iter().map(|(key, member)| (key, member)))
+            }
         }
     }
 }
 
 impl<'de> Deserialize<'de> for Json<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Builder { levels: input::MAX_DEPTH, seen: &mut Seen::default() }.deserialize(deserializer)
+        Builder {
+            levels: input::MAX_DEPTH,
+            seen: &mut Seen::default(),
+        }
+        .deserialize(deserializer)
     }
 }
 
@@ -250,7 +322,9 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn descend<E: de::Error>(&mut self) -> Result<usize, E> {
         self.seen.too_deep |= self.levels == 0;
-        self.levels.checked_sub(1).ok_or_else(|| E::custom("the JSON nests too deeply"))
+        self.levels
+            .checked_sub(1)
+            .ok_or_else(|| E::custom("the JSON nests too deeply"))
     }
 }
 
@@ -302,7 +376,10 @@ impl<'de> Visitor<'de> for Builder<'_> {
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut access: A) -> Result<Json<'de>, A::Error> {
         let levels = self.descend()?;
         let mut items = Vec::new();
-        while let Some(item) = access.next_element_seed(Builder { levels, seen: self.seen })? {
+        while let Some(item) = access.next_element_seed(Builder {
+            levels,
+            seen: self.seen,
+        })? {
             items.push(item);
         }
         Ok(Json::Array(items))
@@ -314,9 +391,20 @@ impl<'de> Visitor<'de> for Builder<'_> {
         while let Some(key) = access.next_key_seed(crate::stream::KeyInto(&mut copied))? {
             let key = key.map_or_else(|| Cow::Owned(std::mem::take(&mut copied)), Cow::Borrowed);
             if key == NUMBER_AS_MAP && numbers_are_maps() {
-                return self.visit_f64(access.next_value::<String>()?.parse().map_err(de::Error::custom)?);
+                return self.visit_f64(
+                    access
+                        .next_value::<String>()?
+                        .parse()
+                        .map_err(de::Error::custom)?,
+                );
             }
-            members.push((key, access.next_value_seed(Builder { levels, seen: self.seen })?));
+            members.push((
+                key,
+                access.next_value_seed(Builder {
+                    levels,
+                    seen: self.seen,
+                })?,
+            ));
         }
         Ok(Json::Object(members))
     }

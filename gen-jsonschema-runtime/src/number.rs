@@ -14,7 +14,10 @@ pub(crate) enum Number {
 
 impl Number {
     pub fn of(number: &serde_json::Number) -> Self {
-        number.as_i128().map_or_else(|| Number::Float(number.as_f64().unwrap_or(f64::MAX)), Number::Int)
+        number.as_i128().map_or_else(
+            || Number::Float(number.as_f64().unwrap_or(f64::MAX)),
+            Number::Int,
+        )
     }
 
     pub fn as_f64(self) -> f64 {
@@ -28,14 +31,18 @@ impl Number {
     pub fn is_whole(self) -> bool {
         match self {
             Number::Int(_) => true,
-            Number::Float(float) => float.abs() >= 4_503_599_627_370_496.0 || float as i64 as f64 == float,
+            Number::Float(float) => {
+                float.abs() >= 4_503_599_627_370_496.0 || float as i64 as f64 == float
+            }
         }
     }
 
     /// The same number as an `Int` wherever it can be one, so that equal numbers look alike.
     pub fn canonical(self) -> Self {
         match self {
-            Number::Float(float) if self.is_whole() && float.abs() < 1e38 => Number::Int(float as i128),
+            Number::Float(float) if self.is_whole() && float.abs() < 1e38 => {
+                Number::Int(float as i128)
+            }
             _ => self,
         }
     }
@@ -75,12 +82,19 @@ impl Display for Number {
 
 /// The plain digits of a large number written as `1.5e18`, if it is whole and could fit 128 bits.
 pub(crate) fn whole_digits(text: &str) -> Option<String> {
-    let (sign, text) = text.strip_prefix('-').map_or(("", text), |rest| ("-", rest));
+    let (sign, text) = text
+        .strip_prefix('-')
+        .map_or(("", text), |rest| ("-", rest));
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let digits = format!("{whole}{fraction}");
     let significant = digits.trim_end_matches('0');
-    let zeros = exponent.parse::<i32>().ok()? as i64 + whole.len() as i64 - significant.len() as i64;
+    let zeros =
+        exponent.parse::<i32>().ok()? as i64 + whole.len() as i64 - significant.len() as i64;
     let zeros = usize::try_from(zeros).ok().filter(|zeros| *zeros < 40)?;
-    Some(format!("{sign}{}{}", significant.trim_start_matches('0'), "0".repeat(zeros)))
+    Some(format!(
+        "{sign}{}{}",
+        significant.trim_start_matches('0'),
+        "0".repeat(zeros)
+    ))
 }

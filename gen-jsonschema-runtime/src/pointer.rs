@@ -30,14 +30,31 @@ pub(crate) struct Resolver<'a>(BTreeMap<usize, BTreeMap<&'a str, &'a Json<'a>>>)
 
 impl<'a> Resolver<'a> {
     pub fn find(&mut self, root: &'a Json<'a>, pointer: &str) -> Option<&'a Json<'a>> {
-        pointer.split('/').skip(1).map(unescape).try_fold(root, |parent, step| match parent {
-            Json::Array(items) => items.get(step.parse().ok().filter(|index: &usize| index.to_string() == step)?),
-            Json::Object(members) if members.len() > SCANNED => {
-                let index = || members.iter().map(|(key, member)| (&**key, member)).collect();
-                self.0.entry(members.as_ptr().addr()).or_insert_with(index).get(&*step).copied()
-            }
-            _ => parent.get(&step),
-        })
+        pointer
+            .split('/')
+            .skip(1)
+            .map(unescape)
+            .try_fold(root, |parent, step| match parent {
+                Json::Array(items) => items.get(
+                    step.parse()
+                        .ok()
+                        .filter(|index: &usize| index.to_string() == step)?,
+                ),
+                Json::Object(members) if members.len() > SCANNED => {
+                    let index = || {
+                        members
+                            .iter()
+                            .map(|(key, member)| (&**key, member))
+                            .collect()
+                    };
+                    self.0
+                        .entry(members.as_ptr().addr())
+                        .or_insert_with(index)
+                        .get(&*step)
+                        .copied()
+                }
+                _ => parent.get(&step),
+            })
     }
 }
 
@@ -47,7 +64,11 @@ pub fn ancestors(pointer: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(crate) fn escape(key: &str) -> Cow<'_, str> {
-    if key.contains(['~', '/']) { key.replace('~', "~0").replace('/', "~1").into() } else { key.into() }
+    if key.contains(['~', '/']) {
+        key.replace('~', "~0").replace('/', "~1").into()
+    } else {
+        key.into()
+    }
 }
 
 pub(crate) fn unescape(step: &str) -> String {
@@ -74,7 +95,9 @@ pub fn definition_reference(name: &str) -> String {
 
 /// The pointer that a `$ref` names, unless it names an anchor or another document.
 pub(crate) fn from_reference(reference: &str) -> Option<String> {
-    let fragment = reference.strip_prefix('#').filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+    let fragment = reference
+        .strip_prefix('#')
+        .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
     let mut pieces = fragment.split('%');
     let mut bytes = pieces.next()?.as_bytes().to_vec();
     for piece in pieces {

@@ -4,7 +4,9 @@ pub use crate::definitions::{hoist, referenced, unused_name};
 pub use crate::dialect::adapt;
 pub use crate::input::MAX_BYTES;
 pub use crate::interface::{Tagged, last};
-pub use crate::notes::{ABSENT_IS_NOT_NULL, ALIASES, PAIRS, SINGLE_PRECISION, STATED_MINIMUM, strip as strip_notes};
+pub use crate::notes::{
+    ABSENT_IS_NOT_NULL, ALIASES, PAIRS, SINGLE_PRECISION, STATED_MINIMUM, strip as strip_notes,
+};
 pub use crate::pointer::{ancestors, definition_reference};
 pub use crate::render::{Parts, Provide, ProvideFromValue, RENDERED, RENDERED_OR_NULL};
 pub use crate::schema::parse_value;
@@ -44,7 +46,9 @@ const fn is_same_module(mut spelt: &[u8], mut plain: &[u8]) -> bool {
     loop {
         match (spelt, plain) {
             ([b'r', b'#', rest @ ..], _) => spelt = rest,
-            ([a, spelt_rest @ ..], [b, plain_rest @ ..]) if *a == *b => (spelt, plain) = (spelt_rest, plain_rest),
+            ([a, spelt_rest @ ..], [b, plain_rest @ ..]) if *a == *b => {
+                (spelt, plain) = (spelt_rest, plain_rest)
+            }
             ([], []) => return true,
             _ => return false,
         }

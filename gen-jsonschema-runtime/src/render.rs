@@ -21,8 +21,16 @@ pub struct Field {
 
 impl Field {
     #[doc(hidden)]
-    pub const fn __new(name: &'static str, rust_name: &'static str, description: Option<&'static str>) -> Self {
-        Field { name, rust_name, description }
+    pub const fn __new(
+        name: &'static str,
+        rust_name: &'static str,
+        description: Option<&'static str>,
+    ) -> Self {
+        Field {
+            name,
+            rust_name,
+            description,
+        }
     }
 
     /// The property's name in JSON.
@@ -65,7 +73,10 @@ impl Parts {
         });
         let mut schema = Value::Object(root);
         walk(&mut schema, |node| {
-            if let Some(part) = node.shift_remove(RENDERED).and_then(|name| parts.get(name.as_str()?)) {
+            if let Some(part) = node
+                .shift_remove(RENDERED)
+                .and_then(|name| parts.get(name.as_str()?))
+            {
                 let is_nullable = node.shift_remove(RENDERED_OR_NULL).is_some();
                 let table = node.shift_remove("$defs");
                 node.extend(part.clone());

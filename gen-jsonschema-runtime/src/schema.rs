@@ -49,8 +49,16 @@ struct Cache {
 impl Schema {
     #[doc(hidden)]
     pub const fn __embedded(text: &'static str, has_notes: bool) -> Self {
-        let source = if has_notes { Source::NotedText(text) } else { Source::Text(text) };
-        Schema { source, engine: None, cache: OnceLock::new() }
+        let source = if has_notes {
+            Source::NotedText(text)
+        } else {
+            Source::Text(text)
+        };
+        Schema {
+            source,
+            engine: None,
+            cache: OnceLock::new(),
+        }
     }
 
     #[doc(hidden)]
@@ -60,11 +68,19 @@ impl Schema {
     }
 
     pub(crate) fn new(value: Value) -> Self {
-        Schema { source: Source::Value(Arc::new(value)), engine: ENGINE, cache: OnceLock::new() }
+        Schema {
+            source: Source::Value(Arc::new(value)),
+            engine: ENGINE,
+            cache: OnceLock::new(),
+        }
     }
 
     pub(crate) fn broken(value: Value, error: Error) -> Self {
-        Schema { source: Source::Broken(Arc::new((value, error))), engine: ENGINE, cache: OnceLock::new() }
+        Schema {
+            source: Source::Broken(Arc::new((value, error))),
+            engine: ENGINE,
+            cache: OnceLock::new(),
+        }
     }
 
     /// Reads any JSON Schema. The draft is 2020-12 unless `$schema` names another.
@@ -83,7 +99,10 @@ impl Schema {
     pub fn as_str(&self) -> &str {
         match self.source {
             Source::Text(text) => text,
-            _ => self.cache().text.get_or_init(|| self.to_value().to_string()),
+            _ => self
+                .cache()
+                .text
+                .get_or_init(|| self.to_value().to_string()),
         }
     }
 
@@ -128,10 +147,15 @@ impl Schema {
 
     pub(crate) fn in_dialect(&self, dialect: Dialect) -> Result<&DialectSchema, DialectError> {
         let make = || {
-            let original = self.checker().map_err(|error| DialectError::unusable(dialect, &error))?;
+            let original = self
+                .checker()
+                .map_err(|error| DialectError::unusable(dialect, &error))?;
             DialectSchema::new(dialect, self.noted().into_owned(), Arc::clone(original))
         };
-        self.cache().dialects[dialect as usize].get_or_init(make).as_ref().map_err(Clone::clone)
+        self.cache().dialects[dialect as usize]
+            .get_or_init(make)
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     #[inline]
@@ -141,7 +165,11 @@ impl Schema {
 
     #[inline]
     pub(crate) fn checker(&self) -> Result<&Arc<Checker>, Error> {
-        self.cache().checker.get_or_init(|| self.compile()).as_ref().map_err(Clone::clone)
+        self.cache()
+            .checker
+            .get_or_init(|| self.compile())
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     fn compile(&self) -> Result<Arc<Checker>, Error> {
@@ -150,14 +178,23 @@ impl Schema {
             Source::Text(text) | Source::NotedText(text) => start(Json::parse_own(text)),
             Source::Value(schema) => {
                 input::check_schema_depth(schema)?;
-                start(dialect::from_open_api(schema).as_ref().unwrap_or(schema).into())
+                start(
+                    dialect::from_open_api(schema)
+                        .as_ref()
+                        .unwrap_or(schema)
+                        .into(),
+                )
             }
             Source::Broken(broken) => Err(broken.1.clone()),
         }
     }
 
     pub(crate) fn error(&self) -> Option<&Error> {
-        if let Source::Broken(broken) = &self.source { Some(&broken.1) } else { None }
+        if let Source::Broken(broken) = &self.source {
+            Some(&broken.1)
+        } else {
+            None
+        }
     }
 
     /// The schema with its notes.
@@ -179,7 +216,8 @@ impl Schema {
 
 /// The value of text that we wrote ourselves.
 pub(crate) fn parse_own(text: &str) -> Value {
-    serde::Deserialize::deserialize(&mut input::parser(text)).expect("serde_json reads what it wrote")
+    serde::Deserialize::deserialize(&mut input::parser(text))
+        .expect("serde_json reads what it wrote")
 }
 
 /// The JSON of a schema. It says nothing about whether the keywords make sense.
@@ -190,14 +228,21 @@ pub fn parse_value(text: &[u8]) -> Result<Value, Error> {
     match json {
         _ if !repeated.is_empty() => Err(Error::new(repeated)),
         Json::Object(_) | Json::Bool(_) => Ok(json.to_value()),
-        other => Err(Error::schema("", format!("a schema is an object or a boolean, not {}", other.shown()))),
+        other => Err(Error::schema(
+            "",
+            format!("a schema is an object or a boolean, not {}", other.shown()),
+        )),
     }
 }
 
 /// Compact JSON, or indented with `{:#}`.
 impl fmt::Display for Schema {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if f.alternate() { self.to_value().fmt(f) } else { f.write_str(self.as_str()) }
+        if f.alternate() {
+            self.to_value().fmt(f)
+        } else {
+            f.write_str(self.as_str())
+        }
     }
 }
 

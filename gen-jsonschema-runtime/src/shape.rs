@@ -18,7 +18,9 @@ pub fn into_node(schema: Value) -> Node {
 
 /// Moves out of `node` the keywords that `wanted` picks.
 pub(crate) fn extract(node: &mut Node, wanted: impl Fn(&str) -> bool) -> Node {
-    let (taken, kept) = std::mem::take(node).into_iter().partition(|(keyword, _)| wanted(keyword));
+    let (taken, kept) = std::mem::take(node)
+        .into_iter()
+        .partition(|(keyword, _)| wanted(keyword));
     *node = kept;
     taken
 }
@@ -31,7 +33,13 @@ pub(crate) fn is_annotation(keyword: &str) -> bool {
 pub fn add_null(node: &mut Node) {
     let is_listed = node.contains_key("enum") || node.contains_key("const");
     match node.get_mut("type") {
-        Some(name) if !is_listed && matches!(name.as_str(), Some("string" | "integer" | "number" | "boolean")) => {
+        Some(name)
+            if !is_listed
+                && matches!(
+                    name.as_str(),
+                    Some("string" | "integer" | "number" | "boolean")
+                ) =>
+        {
             *name = json!([name, "null"]);
         }
         _ => add_null_branch(node),
@@ -60,9 +68,13 @@ pub(crate) fn add_null_branch(node: &mut Node) {
 pub fn names_null(node: &Node) -> bool {
     match (node.get("type"), node.get("enum"), node.get("anyOf")) {
         (_, Some(Value::Array(values)), _) => values.contains(&Value::Null),
-        (Some(Value::Array(names)), ..) => names.iter().any(|name| name == "null") && !node.contains_key("const"),
+        (Some(Value::Array(names)), ..) => {
+            names.iter().any(|name| name == "null") && !node.contains_key("const")
+        }
         (Some(name), ..) => name == "null",
-        (None, _, Some(Value::Array(branches))) => branches.iter().filter_map(Value::as_object).any(names_null),
+        (None, _, Some(Value::Array(branches))) => {
+            branches.iter().filter_map(Value::as_object).any(names_null)
+        }
         _ => node.keys().all(|keyword| is_annotation(keyword)),
     }
 }
@@ -83,7 +95,11 @@ pub(crate) fn describe(node: &mut Node, sentence: &str) {
 pub(crate) fn record(properties: impl IntoIterator<Item = (String, Value)>) -> Node {
     let properties: Node = properties.into_iter().collect();
     let required: Value = properties.keys().cloned().collect();
-    let keywords = [("type", "object".into()), ("properties", properties.into()), ("required", required)];
+    let keywords = [
+        ("type", "object".into()),
+        ("properties", properties.into()),
+        ("required", required),
+    ];
     keywords
         .into_iter()
         .chain([("additionalProperties", false.into())])
@@ -92,7 +108,9 @@ pub(crate) fn record(properties: impl IntoIterator<Item = (String, Value)>) -> N
 }
 
 pub(crate) fn list<'a>(node: &'a Node, keyword: &str) -> &'a [Value] {
-    node.get(keyword).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    node.get(keyword)
+        .and_then(Value::as_array)
+        .map_or(&[], Vec::as_slice)
 }
 
 pub(crate) fn push(node: &mut Node, keyword: &str, value: impl Into<Value>) {
@@ -106,12 +124,19 @@ pub(crate) fn has_type(node: &Node, name: &str) -> bool {
 }
 
 pub(crate) fn required(node: &Node) -> BTreeSet<String> {
-    list(node, "required").iter().filter_map(Value::as_str).map(String::from).collect()
+    list(node, "required")
+        .iter()
+        .filter_map(Value::as_str)
+        .map(String::from)
+        .collect()
 }
 
 /// Gives `node` the annotations of the `outer` node that it takes the place of. The outer description comes first.
 pub(crate) fn inherit_annotations(node: &mut Node, outer: Node) {
-    let own = node.get("description").and_then(Value::as_str).map(String::from);
+    let own = node
+        .get("description")
+        .and_then(Value::as_str)
+        .map(String::from);
     node.extend(outer);
     if let Some(own) = own {
         describe(node, &own);

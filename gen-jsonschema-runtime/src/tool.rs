@@ -45,12 +45,23 @@ impl Api {
         for tool in tools {
             check_name(&tool.name, self.dialect())?;
             if !names.insert(&tool.name) {
-                return Err(DialectError::new(self.dialect(), format!("two tools are named {:?}", tool.name)));
+                return Err(DialectError::new(
+                    self.dialect(),
+                    format!("two tools are named {:?}", tool.name),
+                ));
             }
         }
         let counts = |tool: &&Tool| tool.dialect(self) == self.dialect();
-        let schemas = tools.iter().chain(format).filter(counts).map(|tool| Ok(tool.schema_for(self)?.to_value()));
-        dialect::check_request(self.dialect(), tools.iter().filter(counts).count(), schemas.collect::<Result<_, _>>()?)
+        let schemas = tools
+            .iter()
+            .chain(format)
+            .filter(counts)
+            .map(|tool| Ok(tool.schema_for(self)?.to_value()));
+        dialect::check_request(
+            self.dialect(),
+            tools.iter().filter(counts).count(),
+            schemas.collect::<Result<_, _>>()?,
+        )
     }
 }
 
@@ -76,7 +87,12 @@ pub struct Tool<'a> {
 impl<'a> Tool<'a> {
     /// A strict tool whose arguments are `schema`.
     pub fn new(name: impl Into<Cow<'a, str>>, schema: &'a Schema) -> Self {
-        Tool { name: name.into(), description: None, schema, strict: true }
+        Tool {
+            name: name.into(),
+            description: None,
+            schema,
+            strict: true,
+        }
     }
 
     /// A strict tool whose arguments are a `T`.
@@ -87,7 +103,10 @@ impl<'a> Tool<'a> {
     /// Describes the tool. Without this, the schema's own description moves up to do so.
     #[must_use]
     pub fn description(self, description: impl Into<Cow<'a, str>>) -> Self {
-        Tool { description: Some(description.into()), ..self }
+        Tool {
+            description: Some(description.into()),
+            ..self
+        }
     }
 
     /// Whether the provider is to enforce the schema, on the APIs that offer the choice.
@@ -135,7 +154,9 @@ impl<'a> Tool<'a> {
             Api::Mcp => tool["inputSchema"] = schema,
         }
         match api {
-            Api::OpenAiChat | Api::OpenAiResponses | Api::Anthropic => tool["strict"] = self.strict.into(),
+            Api::OpenAiChat | Api::OpenAiResponses | Api::Anthropic => {
+                tool["strict"] = self.strict.into()
+            }
             // The Developer API requires one.
             Api::Gemini | Api::GeminiJson if tool.get("description").is_none() => {
                 tool["description"] = json!(self.name)
@@ -166,13 +187,21 @@ impl<'a> Tool<'a> {
                 format["strict"] = self.strict.into();
                 Ok(typed(api, "json_schema", format))
             }
-            Api::Anthropic if !self.strict => {
-                Err(DialectError::new(api.dialect(), "an output format is always strict"))
-            }
+            Api::Anthropic if !self.strict => Err(DialectError::new(
+                api.dialect(),
+                "an output format is always strict",
+            )),
             Api::Anthropic => Ok(json!({ "type": "json_schema", "schema": schema()? })),
-            Api::Gemini => Ok(json!({ "responseMimeType": "application/json", "responseSchema": schema()? })),
-            Api::GeminiJson => Ok(json!({ "responseMimeType": "application/json", "responseJsonSchema": schema()? })),
-            Api::Mcp => Err(DialectError::new(api.dialect(), "there are tools, but no response formats")),
+            Api::Gemini => {
+                Ok(json!({ "responseMimeType": "application/json", "responseSchema": schema()? }))
+            }
+            Api::GeminiJson => Ok(
+                json!({ "responseMimeType": "application/json", "responseJsonSchema": schema()? }),
+            ),
+            Api::Mcp => Err(DialectError::new(
+                api.dialect(),
+                "there are tools, but no response formats",
+            )),
         }
     }
 
@@ -183,7 +212,10 @@ impl<'a> Tool<'a> {
         let mut head = json!({ "name": self.name });
         let given = self.description.as_deref().map(Value::from);
         let moved_up = || schema.as_object_mut()?.shift_remove("description");
-        if let Some(description) = given.or_else(moved_up).or_else(|| self.schema.noted().get("description").cloned()) {
+        if let Some(description) = given
+            .or_else(moved_up)
+            .or_else(|| self.schema.noted().get("description").cloned())
+        {
             head["description"] = description;
         }
         Ok((head, schema))
@@ -194,7 +226,9 @@ impl<'a> Tool<'a> {
 fn typed(api: Api, name: &str, mut fields: Value) -> Value {
     match (api, &mut fields) {
         (Api::OpenAiChat, _) => return json!({ "type": name, name: fields }),
-        (Api::OpenAiResponses, Value::Object(fields)) => drop(fields.shift_insert(0, "type".into(), name.into())),
+        (Api::OpenAiResponses, Value::Object(fields)) => {
+            drop(fields.shift_insert(0, "type".into(), name.into()))
+        }
         _ => {}
     }
     fields
@@ -208,14 +242,23 @@ pub fn check_name(name: &str, dialect: Dialect) -> Result<(), DialectError> {
         Dialect::Mcp => ("_.-", 128, false),
     };
     if (1..=longest).contains(&name.len())
-        && name.chars().all(|char| char.is_ascii_alphanumeric() || marks.contains(char))
-        && (!opens_with_letter || name.starts_with(|char: char| char.is_ascii_alphabetic() || char == '_'))
+        && name
+            .chars()
+            .all(|char| char.is_ascii_alphanumeric() || marks.contains(char))
+        && (!opens_with_letter
+            || name.starts_with(|char: char| char.is_ascii_alphabetic() || char == '_'))
     {
         return Ok(());
     }
-    let first = if opens_with_letter { ", with a letter or `_` first" } else { "" };
+    let first = if opens_with_letter {
+        ", with a letter or `_` first"
+    } else {
+        ""
+    };
     Err(DialectError::new(
         dialect,
-        format!("the name {name:?} must be 1 to {longest} letters, digits or any of `{marks}`{first}"),
+        format!(
+            "the name {name:?} must be 1 to {longest} letters, digits or any of `{marks}`{first}"
+        ),
     ))
 }

@@ -29,7 +29,9 @@ pub trait JsonSchema {
     ///
     /// The call compiles for a type that derives only `Serialize`, or is marked `#[jsonschema(output)]`.
     fn output_schema() -> &'static Schema {
-        let schema = const { Self::__OUTPUT.expect("this type has no output schema; mark it `#[jsonschema(output)]`") };
+        let schema = const {
+            Self::__OUTPUT.expect("this type has no output schema; mark it `#[jsonschema(output)]`")
+        };
         schema()
     }
 

@@ -105,15 +105,23 @@ pub(crate) enum Step<'a> {
     Name(&'a str),
 }
 
-pub(crate) fn for_each_child<'a>(node: &'a mut Node, mut each: impl FnMut(&'a str, Step<'a>, &'a mut Value)) {
+pub(crate) fn for_each_child<'a>(
+    node: &'a mut Node,
+    mut each: impl FnMut(&'a str, Step<'a>, &'a mut Value),
+) {
     for (keyword, value) in node {
         match (keyword.as_str(), value) {
             (
-                "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas" | "dependencies",
+                "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas"
+                | "dependencies",
                 Value::Object(named),
-            ) => named.iter_mut().for_each(|(name, child)| each(keyword, Step::Name(name), child)),
+            ) => named
+                .iter_mut()
+                .for_each(|(name, child)| each(keyword, Step::Name(name), child)),
             ("allOf" | "anyOf" | "oneOf" | "prefixItems" | "items", Value::Array(list)) => {
-                list.iter_mut().enumerate().for_each(|(index, child)| each(keyword, Step::Index(index), child));
+                list.iter_mut()
+                    .enumerate()
+                    .for_each(|(index, child)| each(keyword, Step::Index(index), child));
             }
             (
                 "items"

@@ -20,27 +20,42 @@ pub(crate) fn quoted(text: &str) -> String {
 pub(crate) fn listed(choices: impl ExactSizeIterator<Item = String>) -> String {
     let hidden = choices.len().saturating_sub(20);
     let list = choices.take(20).collect::<Vec<_>>().join(", ");
-    if hidden == 0 { list } else { format!("{list} and {hidden} others") }
+    if hidden == 0 {
+        list
+    } else {
+        format!("{list} and {hidden} others")
+    }
 }
 
 /// `; did you mean "…"?`, or nothing when no choice is close.
 pub(crate) fn suggestion<'a>(found: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
-    closest(found, choices).map(|choice| format!("; did you mean {}?", quoted(choice))).unwrap_or_default()
+    closest(found, choices)
+        .map(|choice| format!("; did you mean {}?", quoted(choice)))
+        .unwrap_or_default()
 }
 
 /// The choice that `found` is most likely a misspelling of. Letter case and separators count for nothing.
 pub fn closest<'a>(found: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let letters = |text: &str| -> Vec<char> {
-        text.chars().take(80).filter(|char| char.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+        text.chars()
+            .take(80)
+            .filter(|char| char.is_alphanumeric())
+            .flat_map(char::to_lowercase)
+            .collect()
     };
     let found = letters(found);
     let near = |choice| {
         let letters = letters(choice);
         let allowed = letters.len().max(found.len()) / 3;
-        let distance = (letters.len().abs_diff(found.len()) <= allowed).then(|| edit_distance(&found, &letters))?;
+        let distance = (letters.len().abs_diff(found.len()) <= allowed)
+            .then(|| edit_distance(&found, &letters))?;
         (distance <= allowed && !found.is_empty()).then_some((distance, choice))
     };
-    choices.into_iter().filter_map(near).min_by_key(|(distance, _)| *distance).map(|(_, choice)| choice)
+    choices
+        .into_iter()
+        .filter_map(near)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, choice)| choice)
 }
 
 /// Insertions, deletions, substitutions and swaps of neighbours cost one each.
@@ -50,7 +65,9 @@ fn edit_distance(a: &[char], b: &[char]) -> usize {
     for i in 0..a.len() {
         row[0] = i + 1;
         for j in 0..b.len() {
-            row[j + 1] = (last[j] + usize::from(a[i] != b[j])).min(last[j + 1] + 1).min(row[j] + 1);
+            row[j + 1] = (last[j] + usize::from(a[i] != b[j]))
+                .min(last[j + 1] + 1)
+                .min(row[j] + 1);
             if i > 0 && j > 0 && a[i] == b[j - 1] && a[i - 1] == b[j] {
                 row[j + 1] = row[j + 1].min(before_last[j - 1] + 1);
             }
@@ -61,7 +78,11 @@ fn edit_distance(a: &[char], b: &[char]) -> usize {
 }
 
 pub(crate) fn choices(allowed: &[&Value]) -> String {
-    let show = |value: &&Value| value.as_str().map_or_else(|| cut(&value.to_string(), 60).into_owned(), quoted);
+    let show = |value: &&Value| {
+        value
+            .as_str()
+            .map_or_else(|| cut(&value.to_string(), 60).into_owned(), quoted)
+    };
     match allowed {
         [] => "nothing: the list of choices is empty".to_owned(),
         [only] => show(only),
@@ -70,7 +91,12 @@ pub(crate) fn choices(allowed: &[&Value]) -> String {
 }
 
 /// `found` is the value as shown, and `text` its content if it is a string.
-pub(crate) fn not_among(path: String, found: String, text: Option<&str>, allowed: &[&Value]) -> Violation {
+pub(crate) fn not_among(
+    path: String,
+    found: String,
+    text: Option<&str>,
+    allowed: &[&Value],
+) -> Violation {
     let expected = choices(allowed);
     if allowed.len() < 2 {
         return Violation::new(path, ErrorKind::Enum, expected, found);
@@ -81,7 +107,9 @@ pub(crate) fn not_among(path: String, found: String, text: Option<&str>, allowed
 }
 
 pub(crate) fn missing_property(path: String, name: &str, wanted: Option<String>) -> Violation {
-    let wanted = wanted.map(|wanted| format!(" ({wanted})")).unwrap_or_default();
+    let wanted = wanted
+        .map(|wanted| format!(" ({wanted})"))
+        .unwrap_or_default();
     let expected = format!("property {}{wanted}", quoted(name));
     let message = format!("missing required {expected}");
     Violation::new(path, ErrorKind::MissingProperty, expected, "nothing").worded(message)
@@ -94,7 +122,11 @@ pub(crate) fn unknown_property(path: String, key: &str, open: &[&str]) -> Violat
         _ => format!("one of {}", listed(open.iter().map(|name| quoted(name)))),
     };
     let hint = Some(suggestion(key, open.iter().copied())).filter(|hint| !hint.is_empty());
-    let message = format!("unknown property {}{}", quoted(key), hint.unwrap_or(format!("; expected {expected}")));
+    let message = format!(
+        "unknown property {}{}",
+        quoted(key),
+        hint.unwrap_or(format!("; expected {expected}"))
+    );
     Violation::new(path, ErrorKind::UnknownProperty, expected, quoted(key)).worded(message)
 }
 

@@ -109,12 +109,17 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Nullable<T> {
                 f.write_str("a value or null")
             }
 
-            fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<Option<T>, D::Error> {
+            fn visit_newtype_struct<D: Deserializer<'de>>(
+                self,
+                deserializer: D,
+            ) -> Result<Option<T>, D::Error> {
                 Option::deserialize(deserializer)
             }
         }
 
         // serde fills in a missing field only for a type that asks for an option first.
-        deserializer.deserialize_newtype_struct("Nullable", Present(PhantomData)).map(Nullable::from)
+        deserializer
+            .deserialize_newtype_struct("Nullable", Present(PhantomData))
+            .map(Nullable::from)
     }
 }

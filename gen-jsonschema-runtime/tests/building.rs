@@ -9,7 +9,13 @@ fn properties_keep_the_order_they_were_added_in() {
         .optional("z", Schema::string().nullable().description("Last letter."))
         .required("m", Schema::enumeration([1, 2, 2]))
         .optional("a", Schema::array(Schema::constant(true)))
-        .required("b", Schema::any_of([Schema::any_of([Schema::number(), Schema::boolean()]), Schema::null()]));
+        .required(
+            "b",
+            Schema::any_of([
+                Schema::any_of([Schema::number(), Schema::boolean()]),
+                Schema::null(),
+            ]),
+        );
     let expected = json!({
         "type": "object",
         "properties": {
@@ -33,8 +39,18 @@ fn the_definitions_of_parts_move_to_the_root_without_mixing() {
         .required("a", part(Schema::string()))
         .required("b", part(Schema::integer()))
         .required("c", list);
-    assert_eq!(schema.validate_json(r#"{"a": "x", "b": 1, "c": [[], [[]]]}"#), Ok(()));
-    assert_eq!(schema.validate_json(r#"{"a": 1, "b": "x", "c": [{}]}"#).unwrap_err().violations().len(), 3);
+    assert_eq!(
+        schema.validate_json(r#"{"a": "x", "b": 1, "c": [[], [[]]]}"#),
+        Ok(())
+    );
+    assert_eq!(
+        schema
+            .validate_json(r#"{"a": 1, "b": "x", "c": [{}]}"#)
+            .unwrap_err()
+            .violations()
+            .len(),
+        3
+    );
 }
 
 #[test]
@@ -44,9 +60,16 @@ fn mistakes_are_errors() {
         dangling.validate_json("[]").unwrap_err().to_string(),
         r##"/items/$ref: unusable schema: `$ref` "#/$defs/Missing" names nothing"##
     );
-    assert!(dangling.for_dialect(gen_jsonschema_runtime::Dialect::Mcp).is_err());
+    assert!(
+        dangling
+            .for_dialect(gen_jsonschema_runtime::Dialect::Mcp)
+            .is_err()
+    );
     assert_eq!(
-        Schema::array(Schema::string().required("a", Schema::any())).checked().unwrap_err().kind(),
+        Schema::array(Schema::string().required("a", Schema::any()))
+            .checked()
+            .unwrap_err()
+            .kind(),
         ErrorKind::Schema
     );
 
@@ -58,9 +81,18 @@ fn mistakes_are_errors() {
         "[]",
     ];
     for text in refused {
-        assert_eq!(Schema::parse(text).unwrap_err().kind(), ErrorKind::Schema, "{text}");
+        assert_eq!(
+            Schema::parse(text).unwrap_err().kind(),
+            ErrorKind::Schema,
+            "{text}"
+        );
     }
-    assert_eq!(Schema::parse(r#"{"not":"#.repeat(100_000)).unwrap_err().kind(), ErrorKind::TooDeep);
+    assert_eq!(
+        Schema::parse(r#"{"not":"#.repeat(100_000))
+            .unwrap_err()
+            .kind(),
+        ErrorKind::TooDeep
+    );
 }
 
 #[cfg(feature = "boon")]
@@ -68,8 +100,14 @@ fn mistakes_are_errors() {
 fn no_other_document_is_loaded() {
     let file = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("other.json");
     std::fs::write(&file, "{}").unwrap();
-    let error = Schema::parse(json!({ "$ref": format!("file://{}", file.display()) }).to_string()).unwrap_err();
-    assert!(error.to_string().ends_with("other documents are never loaded"), "{error}");
+    let error = Schema::parse(json!({ "$ref": format!("file://{}", file.display()) }).to_string())
+        .unwrap_err();
+    assert!(
+        error
+            .to_string()
+            .ends_with("other documents are never loaded"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -85,7 +123,9 @@ fn the_walker_visits_schemas_and_nothing_else() {
         "x-other": mark("data"),
     });
     let mut titles = Vec::new();
-    walk::walk(&mut schema, |node| titles.push(node["title"].as_str().unwrap().to_owned()));
+    walk::walk(&mut schema, |node| {
+        titles.push(node["title"].as_str().unwrap().to_owned())
+    });
     assert_eq!(titles, ["root", "a", "b", "c", "d", "e", "f"]);
 }
 
@@ -93,7 +133,10 @@ fn the_walker_visits_schemas_and_nothing_else() {
 fn rewrite_keeps_order_and_leaves_other_text_alone() {
     let strip = |node: &mut walk::Node| drop(node.shift_remove("title"));
     assert_eq!(
-        walk::rewrite(r#"{"z": 1, "title": "t", "properties": {"title": {}}}"#, strip),
+        walk::rewrite(
+            r#"{"z": 1, "title": "t", "properties": {"title": {}}}"#,
+            strip
+        ),
         r#"{"z":1,"properties":{"title":{}}}"#
     );
     for text in ["true", "[ 1 ]", "{ \"title\":", ""] {
@@ -105,19 +148,32 @@ fn rewrite_keeps_order_and_leaves_other_text_alone() {
 fn object_nodes_are_recognised() {
     let is = |node: Value| walk::is_object_node(&node);
     assert!(
-        is(json!({ "type": "object" })) && is(json!({ "type": ["null", "object"] })) && is(json!({ "properties": {} }))
+        is(json!({ "type": "object" }))
+            && is(json!({ "type": ["null", "object"] }))
+            && is(json!({ "properties": {} }))
     );
-    assert!(!is(json!({ "type": "string", "properties": {} })) && !is(json!({})) && !is(json!(true)));
+    assert!(
+        !is(json!({ "type": "string", "properties": {} })) && !is(json!({})) && !is(json!(true))
+    );
 }
 
 #[cfg(feature = "boon")]
 #[test]
 fn a_bad_pattern_is_named() {
-    let faults = [("(", "unclosed group"), (r"\p{Letters}", "property not found"), ("(a{999}){999}", "size limit")];
+    let faults = [
+        ("(", "unclosed group"),
+        (r"\p{Letters}", "property not found"),
+        ("(a{999}){999}", "size limit"),
+    ];
     for (pattern, cause) in faults {
         for keyword in ["items", "not"] {
-            let error = Schema::parse(json!({ keyword: { "pattern": pattern } }).to_string()).unwrap_err().to_string();
-            assert!(error.starts_with(&format!("unusable schema: bad pattern `{pattern}`: ")), "{error}");
+            let error = Schema::parse(json!({ keyword: { "pattern": pattern } }).to_string())
+                .unwrap_err()
+                .to_string();
+            assert!(
+                error.starts_with(&format!("unusable schema: bad pattern `{pattern}`: ")),
+                "{error}"
+            );
             assert!(error.contains(cause) && !error.contains('\n'), "{error}");
         }
     }
@@ -125,10 +181,12 @@ fn a_bad_pattern_is_named() {
 
 #[test]
 fn a_reference_finds_its_target_among_many() {
-    let table: serde_json::Map<_, _> =
-        (0..40).map(|n| (format!("d/{n}"), json!({ "anyOf": [{ "const": n }] }))).collect();
-    let schema =
-        |target: &str| Schema::parse(json!({ "$ref": format!("#/$defs/{target}"), "$defs": table }).to_string());
+    let table: serde_json::Map<_, _> = (0..40)
+        .map(|n| (format!("d/{n}"), json!({ "anyOf": [{ "const": n }] })))
+        .collect();
+    let schema = |target: &str| {
+        Schema::parse(json!({ "$ref": format!("#/$defs/{target}"), "$defs": table }).to_string())
+    };
     let found = schema("d~137/anyOf/0").unwrap();
     assert!(found.validate_json("37").is_ok() && found.validate_json("36").is_err());
     assert!(schema("d~140").is_err() && schema("d~137/anyOf/00").is_err());

@@ -23,7 +23,8 @@ fn read(schema: &Schema, dialect: Dialect, reply: &str) -> Result<Value, ErrorKi
 
 #[test]
 fn a_reply_with_one_meaning_is_read() {
-    let reply = r#"{"top": "7", "hunks": "[1, \"2\"]", "level": "LOW", "force": "True", "body": "7"}"#;
+    let reply =
+        r#"{"top": "7", "hunks": "[1, \"2\"]", "level": "LOW", "force": "True", "body": "7"}"#;
     let meant = json!({ "top": 7, "hunks": [1, 2], "level": "low", "force": true, "body": "7" });
     assert!(patch().validate_json(reply).is_err());
     for &dialect in Dialect::ALL {
@@ -33,10 +34,20 @@ fn a_reply_with_one_meaning_is_read() {
             format!("Here it is:\n```\n{reply}\n```\nDone."),
             json!(reply).to_string(),
         ] {
-            assert_eq!(read(&patch(), dialect, &text), Ok(meant.clone()), "{dialect}: {text}");
+            assert_eq!(
+                read(&patch(), dialect, &text),
+                Ok(meant.clone()),
+                "{dialect}: {text}"
+            );
         }
-        assert_eq!(read(&patch(), dialect, r#"{"top": null, "force": null}"#), Ok(json!({ "force": null })));
-        assert_eq!(read(&patch(), dialect, "```json\n{\"body\": \"a ``` b\"}\n```"), Ok(json!({ "body": "a ``` b" })));
+        assert_eq!(
+            read(&patch(), dialect, r#"{"top": null, "force": null}"#),
+            Ok(json!({ "force": null }))
+        );
+        assert_eq!(
+            read(&patch(), dialect, "```json\n{\"body\": \"a ``` b\"}\n```"),
+            Ok(json!({ "body": "a ``` b" }))
+        );
     }
 }
 
@@ -51,29 +62,49 @@ fn a_reply_with_no_meaning_or_two_is_refused() {
         (r#"{"top": ""}"#, ErrorKind::Type),
         (r#"{"body": 7}"#, ErrorKind::Type),
         (r#"{"top": null, "top": 1}"#, ErrorKind::DuplicateKey),
-        ("```json\n{\"top\": 1}\n```\nor\n```json\n{\"top\": 2}\n```", ErrorKind::Syntax),
+        (
+            "```json\n{\"top\": 1}\n```\nor\n```json\n{\"top\": 2}\n```",
+            ErrorKind::Syntax,
+        ),
     ];
     for (reply, kind) in cases {
         assert_eq!(read(&patch(), OpenAi, reply), Err(kind), "{reply}");
     }
     let cased = Schema::object().required("unit", Schema::enumeration(["mb", "Mb"]));
-    assert_eq!(read(&cased, Anthropic, r#"{"unit": "Mb"}"#), Ok(json!({ "unit": "Mb" })));
-    assert_eq!(read(&cased, Anthropic, r#"{"unit": "MB"}"#), Err(ErrorKind::Enum));
-    let either = Schema::object().required("id", Schema::any_of([Schema::integer(), Schema::string()]));
-    assert_eq!(read(&either, OpenAi, r#"{"id": "7"}"#), Ok(json!({ "id": "7" })));
+    assert_eq!(
+        read(&cased, Anthropic, r#"{"unit": "Mb"}"#),
+        Ok(json!({ "unit": "Mb" }))
+    );
+    assert_eq!(
+        read(&cased, Anthropic, r#"{"unit": "MB"}"#),
+        Err(ErrorKind::Enum)
+    );
+    let either =
+        Schema::object().required("id", Schema::any_of([Schema::integer(), Schema::string()]));
+    assert_eq!(
+        read(&either, OpenAi, r#"{"id": "7"}"#),
+        Ok(json!({ "id": "7" }))
+    );
 }
 
 #[test]
 fn encodings_are_undone_and_their_mistakes_placed() {
     let schema = Schema::object()
-        .required("scores", Schema::map(Schema::integer().keyword("maximum", 5)))
+        .required(
+            "scores",
+            Schema::map(Schema::integer().keyword("maximum", 5)),
+        )
         .required("extra", Schema::any());
     let sent = schema.for_dialect(Anthropic).unwrap();
     let reply = |scores: Value, extra: &str| {
-        sent.read_reply_value(json!({ "scores": scores, "extra": extra })).map_err(|error| error.to_string())
+        sent.read_reply_value(json!({ "scores": scores, "extra": extra }))
+            .map_err(|error| error.to_string())
     };
     let entry = |key: &str, value: u8| json!({ "key": key, "value": value });
-    assert_eq!(reply(json!([entry("a", 1)]), "[true]"), Ok(json!({ "scores": { "a": 1 }, "extra": [true] })));
+    assert_eq!(
+        reply(json!([entry("a", 1)]), "[true]"),
+        Ok(json!({ "scores": { "a": 1 }, "extra": [true] }))
+    );
     assert_eq!(
         reply(json!([entry("a", 1), entry("b", 6)]), "1"),
         Err("/scores/1/value: expected at most 5, found 6".into())
@@ -83,8 +114,15 @@ fn encodings_are_undone_and_their_mistakes_placed() {
             .unwrap_err()
             .starts_with("/scores/1/key: expected each key once")
     );
-    assert!(reply(json!([]), "{\"cut").unwrap_err().starts_with("/extra: expected a string that holds complete JSON"));
-    assert_eq!(read(&Schema::integer(), OpenAi, r#"{"value": 1, "why": "x"}"#), Err(ErrorKind::UnknownProperty));
+    assert!(
+        reply(json!([]), "{\"cut")
+            .unwrap_err()
+            .starts_with("/extra: expected a string that holds complete JSON")
+    );
+    assert_eq!(
+        read(&Schema::integer(), OpenAi, r#"{"value": 1, "why": "x"}"#),
+        Err(ErrorKind::UnknownProperty)
+    );
 }
 
 #[cfg(feature = "boon")]
@@ -97,33 +135,78 @@ fn older_drafts_and_combinators_are_adapted() {
     });
     let schema = Schema::parse(schema.to_string()).unwrap();
     let properties = &schema.for_dialect(OpenAi).unwrap().to_value()["properties"];
-    let described = json!({ "description": "Must match the pattern `^(?:a)\\b`.", "type": "string" });
-    assert_eq!(properties["id"], json!({ "anyOf": [{ "type": "integer", "enum": [1] }, described] }));
-    assert_eq!(read(&schema, OpenAi, r#"{"id": 1, "at": {"item_1": 0.5}}"#), Ok(json!({ "id": 1, "at": [0.5] })));
-    assert_eq!(read(&schema, OpenAi, r#"{"id": "ab", "at": null}"#), Err(ErrorKind::Pattern));
+    let described =
+        json!({ "description": "Must match the pattern `^(?:a)\\b`.", "type": "string" });
+    assert_eq!(
+        properties["id"],
+        json!({ "anyOf": [{ "type": "integer", "enum": [1] }, described] })
+    );
+    assert_eq!(
+        read(&schema, OpenAi, r#"{"id": 1, "at": {"item_1": 0.5}}"#),
+        Ok(json!({ "id": 1, "at": [0.5] }))
+    );
+    assert_eq!(
+        read(&schema, OpenAi, r#"{"id": "ab", "at": null}"#),
+        Err(ErrorKind::Pattern)
+    );
 }
 
 #[test]
 fn what_cannot_fit_names_the_provider_the_rule_and_the_path() {
-    let nested = |levels| (0..levels).fold(Schema::string(), |inner, _| Schema::object().required("in", inner));
+    let nested = |levels| {
+        (0..levels).fold(Schema::string(), |inner, _| {
+            Schema::object().required("in", inner)
+        })
+    };
     assert!(nested(10).for_dialect(OpenAi).is_ok());
-    let expected =
-        format!("cannot fit openai: the limit is 10 levels of nested objects (at {})", "/properties/in".repeat(10));
-    assert_eq!(nested(11).for_dialect(OpenAi).unwrap_err().to_string(), expected);
-    assert!(Schema::enumeration(0..1001).for_dialect(OpenAi).unwrap_err().rule().contains("1000 enum values"));
+    let expected = format!(
+        "cannot fit openai: the limit is 10 levels of nested objects (at {})",
+        "/properties/in".repeat(10)
+    );
+    assert_eq!(
+        nested(11).for_dialect(OpenAi).unwrap_err().to_string(),
+        expected
+    );
+    assert!(
+        Schema::enumeration(0..1001)
+            .for_dialect(OpenAi)
+            .unwrap_err()
+            .rule()
+            .contains("1000 enum values")
+    );
 
     let level = |number: u32| Schema::reference(format!("L{number}"));
-    let double = |number| Schema::object().required("a", level(number)).required("b", level(number));
-    let doubling = (0..40).fold(level(40).definition("L0", Schema::string()), |schema, number| {
-        schema.definition(format!("L{}", number + 1), double(number))
-    });
+    let double = |number| {
+        Schema::object()
+            .required("a", level(number))
+            .required("b", level(number))
+    };
+    let doubling = (0..40).fold(
+        level(40).definition("L0", Schema::string()),
+        |schema, number| schema.definition(format!("L{}", number + 1), double(number)),
+    );
     assert!(doubling.for_dialect(Anthropic).is_ok());
-    assert!(doubling.for_dialect(Gemini).unwrap_err().rule().contains("8 MiB"));
+    assert!(
+        doubling
+            .for_dialect(Gemini)
+            .unwrap_err()
+            .rule()
+            .contains("8 MiB")
+    );
 
     let none = || Schema::enumeration([""; 0]);
-    assert!(Schema::object().required("file", none()).for_dialect(OpenAi).is_err());
+    assert!(
+        Schema::object()
+            .required("file", none())
+            .for_dialect(OpenAi)
+            .is_err()
+    );
     assert_eq!(
-        Schema::object().optional("file", none()).for_dialect(OpenAi).unwrap().to_value()["properties"],
+        Schema::object()
+            .optional("file", none())
+            .for_dialect(OpenAi)
+            .unwrap()
+            .to_value()["properties"],
         json!({})
     );
 }
@@ -131,7 +214,10 @@ fn what_cannot_fit_names_the_provider_the_rule_and_the_path() {
 #[test]
 fn dialects_have_names() {
     let names: Vec<String> = Dialect::ALL.iter().map(ToString::to_string).collect();
-    assert_eq!(names, ["openai", "anthropic", "gemini", "gemini-json", "mcp"]);
+    assert_eq!(
+        names,
+        ["openai", "anthropic", "gemini", "gemini-json", "mcp"]
+    );
     assert_eq!("gemini-json".parse(), Ok(GeminiJson));
     assert!("claude".parse::<Dialect>().is_err());
 }
@@ -143,7 +229,9 @@ fn each_api_gets_its_envelope() {
     let sent = |dialect| schema.for_dialect(dialect).unwrap().to_value();
     let head = |rest: Value| {
         let mut head = json!({ "name": "patch", "description": "Patches." });
-        head.as_object_mut().unwrap().extend(rest.as_object().unwrap().clone());
+        head.as_object_mut()
+            .unwrap()
+            .extend(rest.as_object().unwrap().clone());
         head
     };
     let definitions = [
@@ -151,23 +239,45 @@ fn each_api_gets_its_envelope() {
             Api::OpenAiChat,
             json!({ "type": "function", "function": head(json!({ "parameters": sent(OpenAi), "strict": true })) }),
         ),
-        (Api::OpenAiResponses, head(json!({ "type": "function", "parameters": sent(OpenAi), "strict": true }))),
-        (Api::Anthropic, head(json!({ "input_schema": sent(Anthropic), "strict": true }))),
+        (
+            Api::OpenAiResponses,
+            head(json!({ "type": "function", "parameters": sent(OpenAi), "strict": true })),
+        ),
+        (
+            Api::Anthropic,
+            head(json!({ "input_schema": sent(Anthropic), "strict": true })),
+        ),
         (Api::Gemini, head(json!({ "parameters": sent(Gemini) }))),
-        (Api::GeminiJson, head(json!({ "parametersJsonSchema": sent(GeminiJson) }))),
+        (
+            Api::GeminiJson,
+            head(json!({ "parametersJsonSchema": sent(GeminiJson) })),
+        ),
         (Api::Mcp, head(json!({ "inputSchema": sent(Mcp) }))),
     ];
-    definitions.into_iter().for_each(|(api, expected)| assert_eq!(tool.definition(api), Ok(expected)));
+    definitions
+        .into_iter()
+        .for_each(|(api, expected)| assert_eq!(tool.definition(api), Ok(expected)));
     let formats = [
         (
             Api::OpenAiChat,
             json!({ "type": "json_schema", "json_schema": head(json!({ "schema": sent(OpenAi), "strict": true })) }),
         ),
-        (Api::OpenAiResponses, head(json!({ "type": "json_schema", "schema": sent(OpenAi), "strict": true }))),
-        (Api::Anthropic, json!({ "type": "json_schema", "schema": sent(Anthropic) })),
-        (Api::Gemini, json!({ "responseMimeType": "application/json", "responseSchema": sent(Gemini) })),
+        (
+            Api::OpenAiResponses,
+            head(json!({ "type": "json_schema", "schema": sent(OpenAi), "strict": true })),
+        ),
+        (
+            Api::Anthropic,
+            json!({ "type": "json_schema", "schema": sent(Anthropic) }),
+        ),
+        (
+            Api::Gemini,
+            json!({ "responseMimeType": "application/json", "responseSchema": sent(Gemini) }),
+        ),
     ];
-    formats.into_iter().for_each(|(api, expected)| assert_eq!(tool.response_format(api), Ok(expected)));
+    formats
+        .into_iter()
+        .for_each(|(api, expected)| assert_eq!(tool.response_format(api), Ok(expected)));
     assert!(tool.response_format(Api::Mcp).is_err());
     assert_eq!(
         tool.strict(false).definition(Api::Anthropic),
@@ -179,17 +289,35 @@ fn each_api_gets_its_envelope() {
 fn names_and_request_limits_are_checked() {
     let schema = patch();
     assert!(Tool::new("fs.read", &schema).definition(Api::Mcp).is_ok());
-    assert!(Tool::new("fs.read", &schema).definition(Api::OpenAiChat).is_err());
+    assert!(
+        Tool::new("fs.read", &schema)
+            .definition(Api::OpenAiChat)
+            .is_err()
+    );
     assert!(Tool::new("2fa", &schema).definition(Api::Gemini).is_err());
 
     let tools = |count, strict| {
-        (0..count).map(|number| Tool::new(format!("t{number}"), &schema).strict(strict)).collect::<Vec<_>>()
+        (0..count)
+            .map(|number| Tool::new(format!("t{number}"), &schema).strict(strict))
+            .collect::<Vec<_>>()
     };
     assert_eq!(Api::Anthropic.check_request(&tools(4, true), None), Ok(()));
-    let error = Api::Anthropic.check_request(&tools(4, true), Some(&Tool::new("reply", &schema))).unwrap_err();
-    assert_eq!(error.rule(), "the limit for one request is 24 optional parameters, and this has 25");
-    assert_eq!(Api::Anthropic.check_request(&tools(30, false), None), Ok(()));
-    assert!(Api::OpenAiChat.check_request(&[tools(1, true), tools(1, true)].concat(), None).is_err());
+    let error = Api::Anthropic
+        .check_request(&tools(4, true), Some(&Tool::new("reply", &schema)))
+        .unwrap_err();
+    assert_eq!(
+        error.rule(),
+        "the limit for one request is 24 optional parameters, and this has 25"
+    );
+    assert_eq!(
+        Api::Anthropic.check_request(&tools(30, false), None),
+        Ok(())
+    );
+    assert!(
+        Api::OpenAiChat
+            .check_request(&[tools(1, true), tools(1, true)].concat(), None)
+            .is_err()
+    );
 }
 
 /// `read_reply` always mends, and `decode_reply` first tries one pass.
@@ -197,9 +325,9 @@ fn names_and_request_limits_are_checked() {
 fn encoded_replies_read_alike_on_both_paths() {
     let integer = json!({ "type": "integer" });
     let map = json!({ "type": "object", "additionalProperties": integer });
-    let pair = json!({ "type": "array", "prefixItems": [integer, integer], "minItems": 1, "maxItems": 2 });
-    let record =
-        |properties: Value| json!({ "type": "object", "properties": properties, "additionalProperties": false });
+    let pair =
+        json!({ "type": "array", "prefixItems": [integer, integer], "minItems": 1, "maxItems": 2 });
+    let record = |properties: Value| json!({ "type": "object", "properties": properties, "additionalProperties": false });
     let kinds = [
         map.clone(),
         pair.clone(),
@@ -223,15 +351,29 @@ fn encoded_replies_read_alike_on_both_paths() {
         r#"{"item_01": 1, "item_2": 2}"#,
         r#"{"item_1": 1, "item_2": 2, "item_3": 3}"#,
     ];
-    for (one, other) in kinds.iter().flat_map(|one| kinds.iter().map(move |other| (one, other))) {
+    for (one, other) in kinds
+        .iter()
+        .flat_map(|one| kinds.iter().map(move |other| (one, other)))
+    {
         let holding = |kind: &Value| record(json!({ "it": kind }));
-        let either = if one == other { one.clone() } else { json!({ "anyOf": [one, other] }) };
-        for schema in [holding(&either), json!({ "anyOf": [holding(one), holding(other)] })] {
+        let either = if one == other {
+            one.clone()
+        } else {
+            json!({ "anyOf": [one, other] })
+        };
+        for schema in [
+            holding(&either),
+            json!({ "anyOf": [holding(one), holding(other)] }),
+        ] {
             let schema = Schema::parse(record(json!({ "in": schema })).to_string()).unwrap();
             for dialect in [Dialect::OpenAi, Dialect::Anthropic, Dialect::Gemini] {
                 let sent = schema.for_dialect(dialect).unwrap();
                 for reply in replies.map(|reply| format!(r#"{{"in": {{"it": {reply}}}}}"#)) {
-                    assert_eq!(sent.decode_reply::<Value>(&reply), sent.read_reply(&reply), "{reply} to {sent}");
+                    assert_eq!(
+                        sent.decode_reply::<Value>(&reply),
+                        sent.read_reply(&reply),
+                        "{reply} to {sent}"
+                    );
                 }
             }
         }
@@ -250,12 +392,28 @@ fn a_type_that_swallows_errors_hides_none_of_ours() {
     }
 
     let numbers = Schema::array(Schema::integer());
-    assert_eq!(numbers.decode::<Vec<Tolerant<u8>>>(r#"["x"]"#).unwrap_err().kind(), ErrorKind::Type);
+    assert_eq!(
+        numbers
+            .decode::<Vec<Tolerant<u8>>>(r#"["x"]"#)
+            .unwrap_err()
+            .kind(),
+        ErrorKind::Type
+    );
     assert_eq!(numbers.decode("[300]"), Ok(vec![Tolerant(None::<u8>)]));
-    let quoted = numbers.for_dialect(Dialect::OpenAi).unwrap().decode_reply(r#"{"value": ["7"]}"#);
+    let quoted = numbers
+        .for_dialect(Dialect::OpenAi)
+        .unwrap()
+        .decode_reply(r#"{"value": ["7"]}"#);
     assert_eq!(quoted, Ok(vec![Tolerant(Some(7u8))]));
 
-    let map = Schema::parse(r#"{"type": "object", "additionalProperties": {"type": "integer"}}"#).unwrap();
-    let reversed = map.for_dialect(Dialect::OpenAi).unwrap().decode_reply(r#"{"value": [{"value": 1, "key": "a"}]}"#);
-    assert_eq!(reversed, Ok(Tolerant(Some(BTreeMap::from([("a".to_owned(), 1u8)])))));
+    let map = Schema::parse(r#"{"type": "object", "additionalProperties": {"type": "integer"}}"#)
+        .unwrap();
+    let reversed = map
+        .for_dialect(Dialect::OpenAi)
+        .unwrap()
+        .decode_reply(r#"{"value": [{"value": 1, "key": "a"}]}"#);
+    assert_eq!(
+        reversed,
+        Ok(Tolerant(Some(BTreeMap::from([("a".to_owned(), 1u8)]))))
+    );
 }

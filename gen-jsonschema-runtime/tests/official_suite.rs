@@ -8,13 +8,23 @@ use serde_json::Value;
 use std::collections::BTreeSet;
 
 fn groups() -> Vec<(String, Value)> {
-    let folder = std::env::var("JSON_SCHEMA_SUITE").expect("JSON_SCHEMA_SUITE names the suite's folder");
+    let folder =
+        std::env::var("JSON_SCHEMA_SUITE").expect("JSON_SCHEMA_SUITE names the suite's folder");
     let mut groups = Vec::new();
-    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        if path.extension().is_some_and(|extension| extension == "json") {
+    for path in std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
+        if path
+            .extension()
+            .is_some_and(|extension| extension == "json")
+        {
             let file = path.file_name().unwrap().to_string_lossy().into_owned();
             let list: Vec<Value> = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
-            groups.extend(list.into_iter().map(|group| (format!("{file}: {}", group["description"]), group)));
+            groups.extend(
+                list.into_iter()
+                    .map(|group| (format!("{file}: {}", group["description"]), group)),
+            );
         }
     }
     groups.sort_by(|a, b| a.0.cmp(&b.0));
@@ -23,7 +33,12 @@ fn groups() -> Vec<(String, Value)> {
 
 /// A set, because boon finds unevaluated members in no fixed order.
 fn lines<T>(verdict: Result<T, Error>) -> BTreeSet<String> {
-    verdict.err().iter().flat_map(Error::violations).map(ToString::to_string).collect()
+    verdict
+        .err()
+        .iter()
+        .flat_map(Error::violations)
+        .map(ToString::to_string)
+        .collect()
 }
 
 #[test]
@@ -56,7 +71,9 @@ fn verdicts_are_those_of_the_suite() {
             }
         }
     }
-    println!("{passed} passed, {remote} need remote documents, {annotations} expect formats to be ignored");
+    println!(
+        "{passed} passed, {remote} need remote documents, {annotations} expect formats to be ignored"
+    );
     assert!(wrong.is_empty(), "{wrong:#?}");
     assert!(passed > 1000);
 }
@@ -66,11 +83,20 @@ fn verdicts_are_those_of_the_suite() {
 fn every_schema_adapts_stably_or_is_refused() {
     let mut unstable = Vec::new();
     for (name, group) in groups() {
-        let Ok(schema) = Schema::parse(group["schema"].to_string()) else { continue };
+        let Ok(schema) = Schema::parse(group["schema"].to_string()) else {
+            continue;
+        };
         for &dialect in Dialect::ALL {
-            let Ok(once) = schema.for_dialect(dialect) else { continue };
-            let twice = Schema::parse(once.as_str()).and_then(|parsed| Ok(parsed.for_dialect(dialect)?));
-            if twice.as_ref().ok().is_none_or(|twice| twice.as_str() != once.as_str()) {
+            let Ok(once) = schema.for_dialect(dialect) else {
+                continue;
+            };
+            let twice =
+                Schema::parse(once.as_str()).and_then(|parsed| Ok(parsed.for_dialect(dialect)?));
+            if twice
+                .as_ref()
+                .ok()
+                .is_none_or(|twice| twice.as_str() != once.as_str())
+            {
                 unstable.push(format!("{name} in {dialect}:\n{once}\n{twice:?}"));
             }
             for case in group["tests"].as_array().unwrap() {

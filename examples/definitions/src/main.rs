@@ -35,7 +35,8 @@ fn main() -> Result<(), Error> {
     for &dialect in Dialect::ALL {
         println!(
             "{}",
-            Order::schema_for(dialect).map_or_else(|error| error.to_string(), |_| format!("fits {dialect}"))
+            Order::schema_for(dialect)
+                .map_or_else(|error| error.to_string(), |_| format!("fits {dialect}"))
         );
     }
     Ok(())
@@ -44,8 +45,20 @@ fn main() -> Result<(), Error> {
 #[test]
 fn definitions_are_enforced() {
     let order = |total| {
-        format!(r#"{{"shipping": {{"street": "a", "city": "b"}}, "item": {{"parts": [{{}}]}}, "total": "{total}"}}"#)
+        format!(
+            r#"{{"shipping": {{"street": "a", "city": "b"}}, "item": {{"parts": [{{}}]}}, "total": "{total}"}}"#
+        )
     };
-    assert_eq!(Order::from_json(order("12.50 EUR")).unwrap().item.parts.len(), 1);
-    assert_eq!(Order::from_json(order("a lot")).unwrap_err().violations()[0].path(), "/total");
+    assert_eq!(
+        Order::from_json(order("12.50 EUR"))
+            .unwrap()
+            .item
+            .parts
+            .len(),
+        1
+    );
+    assert_eq!(
+        Order::from_json(order("a lot")).unwrap_err().violations()[0].path(),
+        "/total"
+    );
 }

@@ -43,12 +43,20 @@ struct Triage {
 fn main() -> Result<(), Error> {
     println!("{:#}", Triage::schema());
     let triage = Triage::from_json(r#"{"sentiment": "mixed", "priority": 5, "status": 404}"#)?;
-    println!("{triage:?}; fine: {}; missing: {}", triage.status == Status::OK, triage.status == Status::NOT_FOUND);
+    println!(
+        "{triage:?}; fine: {}; missing: {}",
+        triage.status == Status::OK,
+        triage.status == Status::NOT_FOUND
+    );
     Ok(())
 }
 
 #[test]
 fn other_values_are_refused_with_the_choices() {
-    let error = Triage::from_json(r#"{"sentiment": "mixed", "priority": 2, "status": 500}"#).unwrap_err();
-    assert_eq!(error.to_string(), "/priority: 2 is not one of 1, 5\n/status: 500 is not one of 200, 404");
+    let error =
+        Triage::from_json(r#"{"sentiment": "mixed", "priority": 2, "status": 500}"#).unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "/priority: 2 is not one of 1, 5\n/status: 500 is not one of 200, 404"
+    );
 }

@@ -32,7 +32,11 @@ struct Size {
 
 impl Section {
     fn words(&self, depth: u8) -> usize {
-        let below = self.below.iter().filter(|_| depth > 1).map(|section| section.words(depth - 1));
+        let below = self
+            .below
+            .iter()
+            .filter(|_| depth > 1)
+            .map(|section| section.words(depth - 1));
         self.title.split_whitespace().count() + below.sum::<usize>()
     }
 }
@@ -43,7 +47,9 @@ struct Server;
 impl Server {
     #[tool(description = "Counts the words in an outline's titles.")]
     fn measure(&self, Parameters(arguments): Parameters<Checked<Measure>>) -> Json<Checked<Size>> {
-        Json(Checked(Size { word_count: arguments.outline.words(arguments.depth) }))
+        Json(Checked(Size {
+            word_count: arguments.outline.words(arguments.depth),
+        }))
     }
 }
 
@@ -52,7 +58,11 @@ impl ServerHandler for Server {}
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    Server.serve(rmcp::transport::stdio()).await?.waiting().await?;
+    Server
+        .serve(rmcp::transport::stdio())
+        .await?
+        .waiting()
+        .await?;
     Ok(())
 }
 

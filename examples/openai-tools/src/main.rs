@@ -4,8 +4,9 @@
 use async_openai::Client;
 use async_openai::config::OpenAIConfig;
 use async_openai::types::chat::{
-    ChatCompletionMessageToolCalls, ChatCompletionRequestAssistantMessage, ChatCompletionRequestMessage,
-    ChatCompletionRequestToolMessage, ChatCompletionRequestUserMessage, CreateChatCompletionRequest,
+    ChatCompletionMessageToolCalls, ChatCompletionRequestAssistantMessage,
+    ChatCompletionRequestMessage, ChatCompletionRequestToolMessage,
+    ChatCompletionRequestUserMessage, CreateChatCompletionRequest,
 };
 use gen_jsonschema_runtime::{Api, Dialect, JsonSchema, ToolSet};
 use serde::Deserialize;
@@ -31,14 +32,22 @@ enum Call {
 
 fn run_tool(name: &str, arguments: &str) -> String {
     match Call::from_call(Dialect::OpenAi, name, arguments) {
-        Ok(Call::Repeat { text, count, between }) => vec![text; count.into()].join(&between.unwrap_or_default()),
+        Ok(Call::Repeat {
+            text,
+            count,
+            between,
+        }) => vec![text; count.into()].join(&between.unwrap_or_default()),
         Ok(Call::Length { text }) => text.chars().count().to_string(),
         // The model reads this, and calls again.
         Err(error) => error.to_string(),
     }
 }
 
-async fn converse(client: &Client<OpenAIConfig>, model: &str, question: &str) -> Result<String, Box<dyn Error>> {
+async fn converse(
+    client: &Client<OpenAIConfig>,
+    model: &str,
+    question: &str,
+) -> Result<String, Box<dyn Error>> {
     let mut request = CreateChatCompletionRequest {
         model: model.to_owned(),
         messages: vec![ChatCompletionRequestUserMessage::from(question).into()],
@@ -46,18 +55,35 @@ async fn converse(client: &Client<OpenAIConfig>, model: &str, question: &str) ->
         ..Default::default()
     };
     for _ in 0..8 {
-        let reply = client.chat().create(request.clone()).await?.choices.pop().ok_or("no reply")?.message;
-        let Some(calls) = reply.tool_calls else { return Ok(reply.content.unwrap_or_default()) };
+        let reply = client
+            .chat()
+            .create(request.clone())
+            .await?
+            .choices
+            .pop()
+            .ok_or("no reply")?
+            .message;
+        let Some(calls) = reply.tool_calls else {
+            return Ok(reply.content.unwrap_or_default());
+        };
         request.messages.push(
-            ChatCompletionRequestAssistantMessage { tool_calls: Some(calls.clone()), ..Default::default() }.into(),
+            ChatCompletionRequestAssistantMessage {
+                tool_calls: Some(calls.clone()),
+                ..Default::default()
+            }
+            .into(),
         );
         for call in calls {
-            let ChatCompletionMessageToolCalls::Function(call) = call else { continue };
+            let ChatCompletionMessageToolCalls::Function(call) = call else {
+                continue;
+            };
             let content = run_tool(&call.function.name, &call.function.arguments).into();
-            request.messages.push(ChatCompletionRequestMessage::Tool(ChatCompletionRequestToolMessage {
-                content,
-                tool_call_id: call.id,
-            }));
+            request.messages.push(ChatCompletionRequestMessage::Tool(
+                ChatCompletionRequestToolMessage {
+                    content,
+                    tool_call_id: call.id,
+                },
+            ));
         }
     }
     Err("the model keeps calling tools".into())

@@ -34,17 +34,37 @@ async fn fields_keep_their_order_on_the_wire_and_errors_go_back() {
         json!({ "role": "assistant", "tool_calls": [{ "id": "call", "type": "function", "function": function }] })
     };
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let config =
-        OpenAIConfig::new().with_api_key("none").with_api_base(format!("http://{}", listener.local_addr().unwrap()));
+    let config = OpenAIConfig::new()
+        .with_api_key("none")
+        .with_api_base(format!("http://{}", listener.local_addr().unwrap()));
     let server = std::thread::spawn(move || {
-        serve(&listener, [call(99), call(2), json!({ "role": "assistant", "content": "Done." })])
+        serve(
+            &listener,
+            [
+                call(99),
+                call(2),
+                json!({ "role": "assistant", "content": "Done." }),
+            ],
+        )
     });
 
-    assert_eq!(converse(&Client::with_config(config), "mock", "Say ab twice.").await.unwrap(), "Done.");
+    assert_eq!(
+        converse(&Client::with_config(config), "mock", "Say ab twice.")
+            .await
+            .unwrap(),
+        "Done."
+    );
 
     let [first, second, third] = server.join().unwrap();
-    let positions = ["\"text\":{", "\"count\":{", "\"between\":{"].map(|key| first.find(key).unwrap());
-    assert!(positions.is_sorted() && first.contains(r#""strict":true"#), "{first}");
-    assert!(second.contains("/count: expected at most 10, found 99"), "{second}");
+    let positions =
+        ["\"text\":{", "\"count\":{", "\"between\":{"].map(|key| first.find(key).unwrap());
+    assert!(
+        positions.is_sorted() && first.contains(r#""strict":true"#),
+        "{first}"
+    );
+    assert!(
+        second.contains("/count: expected at most 10, found 99"),
+        "{second}"
+    );
     assert!(third.contains(r#""content":"abab""#), "{third}");
 }

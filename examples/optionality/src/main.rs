@@ -27,15 +27,22 @@ struct Update {
 
 fn main() -> Result<(), Error> {
     println!("{:#}", Update::schema());
-    println!("{:#?}", Update::from_json(r#"{"id": 7, "due": null, "assignee": null}"#)?);
+    println!(
+        "{:#?}",
+        Update::from_json(r#"{"id": 7, "due": null, "assignee": null}"#)?
+    );
     Ok(())
 }
 
 #[test]
 fn each_field_takes_what_its_type_says() {
     let accepts = |more: &str| Update::validate_json(format!(r#"{{"id": 7{more}}}"#)).is_ok();
-    assert!(accepts(r#", "due": null"#) && accepts(r#", "due": null, "note": null, "assignee": null"#));
     assert!(
-        !accepts("") && !accepts(r#", "due": null, "title": null"#) && !accepts(r#", "due": null, "notify": null"#)
+        accepts(r#", "due": null"#) && accepts(r#", "due": null, "note": null, "assignee": null"#)
+    );
+    assert!(
+        !accepts("")
+            && !accepts(r#", "due": null, "title": null"#)
+            && !accepts(r#", "due": null, "notify": null"#)
     );
 }

@@ -16,7 +16,10 @@ struct Person {
 
 fn main() -> Result<(), Error> {
     println!("The schema:\n{:#}\n", Person::schema());
-    println!("As OpenAI wants it:\n{}\n", Person::schema_for(Dialect::OpenAi)?);
+    println!(
+        "As OpenAI wants it:\n{}\n",
+        Person::schema_for(Dialect::OpenAi)?
+    );
 
     let good = r#"{"name": "Ada Lovelace", "email": null, "phone": null}"#;
     let Person { name, email, phone } = Person::from_reply(Dialect::OpenAi, good)?;
@@ -31,6 +34,13 @@ fn main() -> Result<(), Error> {
 
 #[test]
 fn null_for_an_optional_field_is_read_as_absence() {
-    let person = Person::from_reply(Dialect::OpenAi, r#"{"name": "Ada", "email": null, "phone": null}"#).unwrap();
-    assert_eq!((person.email, person.phone), (Optional::Absent, Nullable::Null));
+    let person = Person::from_reply(
+        Dialect::OpenAi,
+        r#"{"name": "Ada", "email": null, "phone": null}"#,
+    )
+    .unwrap();
+    assert_eq!(
+        (person.email, person.phone),
+        (Optional::Absent, Nullable::Null)
+    );
 }

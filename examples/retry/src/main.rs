@@ -23,8 +23,17 @@ fn extract<T: JsonSchema + DeserializeOwned>(
     let mut outcome = T::from_reply(dialect, ask(schema, prompt));
     for _ in 0..2 {
         // A truncated reply needs more tokens, not another try.
-        let Some(error) = outcome.as_ref().err().filter(|error| error.kind() != ErrorKind::Truncated) else { break };
-        outcome = T::from_reply(dialect, ask(schema, &format!("Correct your reply:\n{error}")));
+        let Some(error) = outcome
+            .as_ref()
+            .err()
+            .filter(|error| error.kind() != ErrorKind::Truncated)
+        else {
+            break;
+        };
+        outcome = T::from_reply(
+            dialect,
+            ask(schema, &format!("Correct your reply:\n{error}")),
+        );
     }
     outcome
 }
@@ -32,12 +41,19 @@ fn extract<T: JsonSchema + DeserializeOwned>(
 /// Stands in for a model that overlooks a bound until it is told of it.
 fn scripted_model(_schema: &str, message: &str) -> String {
     println!("> {message}");
-    let stars = if message.contains("/stars: expected at most 5, found 9") { 5 } else { 9 };
+    let stars = if message.contains("/stars: expected at most 5, found 9") {
+        5
+    } else {
+        9
+    };
     format!(r#"{{"stars": {stars}, "summary": "Superb."}}"#)
 }
 
 fn main() -> Result<(), Error> {
-    println!("{:?}", extract::<Review>(Dialect::Anthropic, "Rate the film.", scripted_model)?);
+    println!(
+        "{:?}",
+        extract::<Review>(Dialect::Anthropic, "Rate the film.", scripted_model)?
+    );
     Ok(())
 }
 
@@ -45,6 +61,9 @@ fn main() -> Result<(), Error> {
 fn the_second_reply_is_accepted() {
     assert_eq!(
         extract(Dialect::Anthropic, "Rate it.", scripted_model),
-        Ok(Review { stars: 5, summary: "Superb.".into() })
+        Ok(Review {
+            stars: 5,
+            summary: "Superb.".into()
+        })
     );
 }

@@ -52,8 +52,12 @@ struct Log {
 
 fn main() -> Result<(), Error> {
     println!("{:#}", Log::schema());
-    let log = Log::from_json(r#"{"source": {"type": "timer"}, "events": [{"!kind": "deleted", "count": 2}]}"#)?;
-    log.events.iter().for_each(|event| println!("{:?} {}", log.source, event.summary()));
+    let log = Log::from_json(
+        r#"{"source": {"type": "timer"}, "events": [{"!kind": "deleted", "count": 2}]}"#,
+    )?;
+    log.events
+        .iter()
+        .for_each(|event| println!("{:?} {}", log.source, event.summary()));
     Ok(())
 }
 

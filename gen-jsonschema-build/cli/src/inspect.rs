@@ -20,14 +20,26 @@ pub fn show(
     let found = find(&workspace.packages(), name, refs)?;
     let schema = schema_of(&found, dialect.is_some())?;
     let value = match dialect {
-        Some(dialect) => schema.for_dialect(dialect).map_err(Failure::invalid)?.to_value(),
+        Some(dialect) => schema
+            .for_dialect(dialect)
+            .map_err(Failure::invalid)?
+            .to_value(),
         None => schema.to_value(),
     };
-    *output = if compact { format!("{value}\n") } else { format!("{value:#}\n") };
+    *output = if compact {
+        format!("{value}\n")
+    } else {
+        format!("{value:#}\n")
+    };
     Ok(())
 }
 
-pub fn validate(workspace: &Workspace, name: &str, file: &Path, output: &mut String) -> Result<(), Failure> {
+pub fn validate(
+    workspace: &Workspace,
+    name: &str,
+    file: &Path,
+    output: &mut String,
+) -> Result<(), Failure> {
     let schema = schema_of(&find(&workspace.packages(), name, None)?, true)?;
     let input: std::io::Result<Box<dyn Read>> = if file == "-" {
         Ok(Box::new(std::io::stdin()))
@@ -39,7 +51,10 @@ pub fn validate(workspace: &Workspace, name: &str, file: &Path, output: &mut Str
     let read = input.and_then(|input| input.take(MAX_BYTES as u64 + 1).read_to_end(&mut json));
     read.map_err(|error| Failure::misuse(format!("cannot read {}: {error}", file.display())))?;
     schema.validate_json(json).map_err(|error| {
-        error.violations().iter().for_each(|violation| *output += &format!("{violation}\n"));
+        error
+            .violations()
+            .iter()
+            .for_each(|violation| *output += &format!("{violation}\n"));
         *output += if error.has_more() { "and more\n" } else { "" };
         Failure::Invalid(String::new())
     })
@@ -58,7 +73,9 @@ pub fn find(packages: &[&Path], name: &str, refs: Option<Refs>) -> Result<Type, 
     if found.iter().any(|ty| ty.declaration.is_some()) {
         found.retain(|ty| ty.declaration.is_some());
     }
-    found.dedup_by(|a, b| a.declaration.is_none() && a.schema.as_ref().ok() == b.schema.as_ref().ok());
+    found.dedup_by(|a, b| {
+        a.declaration.is_none() && a.schema.as_ref().ok() == b.schema.as_ref().ok()
+    });
     match found.len() {
         0 if !errors.is_empty() => Err(Failure::Invalid(errors)),
         0 => Err(Failure::misuse(format!(
@@ -69,7 +86,16 @@ pub fn find(packages: &[&Path], name: &str, refs: Option<Refs>) -> Result<Type, 
             let has_one_crate = found.iter().all(|ty| ty.target == found[0].target);
             let paths: Vec<String> = found
                 .iter()
-                .map(|ty| format!("  {}", if has_one_crate { ty.path.clone() } else { full_path(ty) }))
+                .map(|ty| {
+                    format!(
+                        "  {}",
+                        if has_one_crate {
+                            ty.path.clone()
+                        } else {
+                            full_path(ty)
+                        }
+                    )
+                })
                 .collect();
             Err(Failure::misuse(format!(
                 "`{name}` can mean several types; give one of these paths:\n{}",
@@ -88,10 +114,17 @@ fn full_path(ty: &Type) -> String {
 
 fn schema_of(ty: &Type, must_be_complete: bool) -> Result<Schema, Failure> {
     if ty.is_rendered && must_be_complete {
-        return Err(Failure::invalid(format!("the schema of `{}` is only complete at run time", ty.path)));
+        return Err(Failure::invalid(format!(
+            "the schema of `{}` is only complete at run time",
+            ty.path
+        )));
     }
-    Schema::parse(ty.schema.as_ref().map_err(|failure| Failure::Invalid(failure.rendered.clone()))?)
-        .map_err(Failure::invalid)
+    Schema::parse(
+        ty.schema
+            .as_ref()
+            .map_err(|failure| Failure::Invalid(failure.rendered.clone()))?,
+    )
+    .map_err(Failure::invalid)
 }
 
 pub fn list(
@@ -101,11 +134,17 @@ pub fn list(
     refs: Option<Refs>,
     output: &mut String,
 ) -> Result<(), Failure> {
-    let packages = if all { workspace.packages() } else { workspace.users()? };
+    let packages = if all {
+        workspace.packages()
+    } else {
+        workspace.users()?
+    };
     let mut types = Vec::new();
     for folder in &packages {
         types.append(
-            &mut project(folder, refs).types(if all { Query::All } else { Query::Marked }).map_err(Failure::Invalid)?,
+            &mut project(folder, refs)
+                .types(if all { Query::All } else { Query::Marked })
+                .map_err(Failure::Invalid)?,
         );
     }
     types.retain(|ty| all || !ty.is_generic);
@@ -114,25 +153,48 @@ pub fn list(
         *output = format!("{:#}\n", Value::from(rows));
         return Ok(());
     }
-    let width = rows.iter().filter_map(|row| row["path"].as_str()).map(|path| path.chars().count()).max().unwrap_or(0);
+    let width = rows
+        .iter()
+        .filter_map(|row| row["path"].as_str())
+        .map(|path| path.chars().count())
+        .max()
+        .unwrap_or(0);
     for row in &rows {
-        let dialects: Vec<_> = row["dialects"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+        let dialects: Vec<_> = row["dialects"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .collect();
         let details = match (row["error"].as_str(), row["bytes"].as_u64()) {
-            (Some(_), _) if row["generic"] == true => "generic: name its arguments to see a schema".to_owned(),
+            (Some(_), _) if row["generic"] == true => {
+                "generic: name its arguments to see a schema".to_owned()
+            }
             (Some(error), _) => format!("error: {error}"),
-            (None, bytes) if row["rendered"] == true => format!("{:>7} B  completed at run time", bytes.unwrap_or(0)),
+            (None, bytes) if row["rendered"] == true => {
+                format!("{:>7} B  completed at run time", bytes.unwrap_or(0))
+            }
             (None, bytes) => format!("{:>7} B  {}", bytes.unwrap_or(0), dialects.join(" ")),
         };
-        *output += &format!("{:width$}  {details}\n", row["path"].as_str().unwrap_or_default());
+        *output += &format!(
+            "{:width$}  {details}\n",
+            row["path"].as_str().unwrap_or_default()
+        );
     }
     Ok(())
 }
 
 fn row(ty: &Type, names_crate: bool) -> Value {
-    let schema = ty.schema.as_ref().map_err(|failure| failure.summary.clone());
+    let schema = ty
+        .schema
+        .as_ref()
+        .map_err(|failure| failure.summary.clone());
     let schema = schema.and_then(|text| Schema::parse(text).map_err(|error| error.to_string()));
     let fits = |dialect: &&Dialect| {
-        !ty.is_rendered && schema.as_ref().is_ok_and(|schema| schema.for_dialect(**dialect).is_ok())
+        !ty.is_rendered
+            && schema
+                .as_ref()
+                .is_ok_and(|schema| schema.for_dialect(**dialect).is_ok())
     };
     json!({
         "path": if names_crate { full_path(ty) } else { ty.path.clone() },
@@ -151,10 +213,16 @@ fn in_parallel(types: &[Type], row: impl Fn(&Type) -> Value + Sync) -> Vec<Value
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     std::thread::scope(|scope| {
         let chunks = types.chunks(types.len().div_ceil(threads).max(1));
-        let workers: Vec<_> = chunks.map(|chunk| scope.spawn(|| chunk.iter().map(&row).collect::<Vec<_>>())).collect();
+        let workers: Vec<_> = chunks
+            .map(|chunk| scope.spawn(|| chunk.iter().map(&row).collect::<Vec<_>>()))
+            .collect();
         workers
             .into_iter()
-            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .flat_map(|worker| {
+                worker
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
             .collect()
     })
 }

@@ -14,7 +14,10 @@ use workspace::Workspace;
 
 /// Shows, checks and regenerates the JSON Schemas of serde types.
 #[derive(Parser)]
-#[command(version, after_help = "Exit status: 0 on success, 1 for drift or invalid input, 2 for misuse.")]
+#[command(
+    version,
+    after_help = "Exit status: 0 on success, 1 for drift or invalid input, 2 for misuse."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -104,10 +107,17 @@ impl Failure {
 fn main() -> ExitCode {
     let mut output = String::new();
     let outcome = run(Cli::parse(), &mut output);
-    let printed = io::stdout().write_all(output.as_bytes()).and_then(|()| io::stdout().flush());
+    let printed = io::stdout()
+        .write_all(output.as_bytes())
+        .and_then(|()| io::stdout().flush());
     // A reader that has seen enough is no failure.
-    let printed = printed
-        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(Failure::invalid(error)) });
+    let printed = printed.or_else(|error| {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            Ok(())
+        } else {
+            Err(Failure::invalid(error))
+        }
+    });
     let (status, message) = match outcome.and(printed) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Invalid(message)) => (1, message),
@@ -119,41 +129,72 @@ fn main() -> ExitCode {
 
 fn run(cli: Cli, output: &mut String) -> Result<(), Failure> {
     if cli.command.is_some() && (cli.generate.no_changes || cli.generate.force) {
-        return Err(Failure::misuse("--no-changes and --force belong after `gen`"));
+        return Err(Failure::misuse(
+            "--no-changes and --force belong after `gen`",
+        ));
     }
     let workspace = Workspace::find(&cli.target)?;
     match cli.command.unwrap_or(Command::Gen(cli.generate)) {
         Command::Gen(flags) => generate(&workspace, &workspace.users()?, &flags, output),
         Command::New(new) => setup::run(&workspace, &new, output),
-        Command::Show { ty, dialect, refs, compact } => inspect::show(&workspace, &ty, dialect, refs, compact, output),
+        Command::Show {
+            ty,
+            dialect,
+            refs,
+            compact,
+        } => inspect::show(&workspace, &ty, dialect, refs, compact, output),
         Command::List { all, json, refs } => inspect::list(&workspace, all, json, refs, output),
         Command::Validate { ty, file } => inspect::validate(&workspace, &ty, &file, output),
     }
 }
 
-fn generate(workspace: &Workspace, folders: &[&Path], flags: &Generate, output: &mut String) -> Result<(), Failure> {
+fn generate(
+    workspace: &Workspace,
+    folders: &[&Path],
+    flags: &Generate,
+    output: &mut String,
+) -> Result<(), Failure> {
     let mode = Mode::from_env(flags.no_changes, flags.force).map_err(Failure::Misuse)?;
     let mut errors = String::new();
     for folder in folders {
         let within = folder.strip_prefix(&workspace.folder).unwrap_or(folder);
-        match project(folder, None).generate(mode, &workspace.backups().join(folder.file_name().unwrap_or_default())) {
+        match project(folder, None).generate(
+            mode,
+            &workspace
+                .backups()
+                .join(folder.file_name().unwrap_or_default()),
+        ) {
             Ok(report) => {
                 let changes = report
                     .written
                     .iter()
                     .map(|path| ("wrote", path))
                     .chain(report.removed.iter().map(|path| ("removed", path)));
-                changes.for_each(|(verb, path)| *output += &format!("{verb} {}\n", within.join(path).display()));
-                report.warnings.iter().for_each(|warning| drop(writeln!(io::stderr(), "warning: {warning}")));
+                changes.for_each(|(verb, path)| {
+                    *output += &format!("{verb} {}\n", within.join(path).display())
+                });
+                report
+                    .warnings
+                    .iter()
+                    .for_each(|warning| drop(writeln!(io::stderr(), "warning: {warning}")));
             }
             Err(error) if within == Path::new("") => errors += &error,
             Err(error) => errors += &format!("in {}:\n{error}\n", within.display()),
         }
     }
-    if errors.is_empty() { Ok(()) } else { Err(Failure::Invalid(errors)) }
+    if errors.is_empty() {
+        Ok(())
+    } else {
+        Err(Failure::Invalid(errors))
+    }
 }
 
 fn project(folder: &Path, refs: Option<Refs>) -> Project<'_> {
-    let colored = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    Project { folder, colored, repeated_refs: refs.map(|refs| refs == Refs::Repeated) }
+    let colored = io::stderr().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    Project {
+        folder,
+        colored,
+        repeated_refs: refs.map(|refs| refs == Refs::Repeated),
+    }
 }

@@ -16,13 +16,23 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn find(start: &Path) -> Result<Self, Failure> {
-        let start = start
-            .canonicalize()
-            .map_err(|error| Failure::misuse(format!("cannot open {}: {error}", start.display())))?;
-        let folder = start.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
-        let folder =
-            folder.ok_or_else(|| Failure::misuse(format!("there is no Cargo.toml in or above {}", start.display())))?;
-        let mut this = Workspace { folder: folder.to_owned(), manifest: read_manifest(folder)?, members: Vec::new() };
+        let start = start.canonicalize().map_err(|error| {
+            Failure::misuse(format!("cannot open {}: {error}", start.display()))
+        })?;
+        let folder = start
+            .ancestors()
+            .find(|folder| folder.join("Cargo.toml").is_file());
+        let folder = folder.ok_or_else(|| {
+            Failure::misuse(format!(
+                "there is no Cargo.toml in or above {}",
+                start.display()
+            ))
+        })?;
+        let mut this = Workspace {
+            folder: folder.to_owned(),
+            manifest: read_manifest(folder)?,
+            members: Vec::new(),
+        };
         this.add_members()?;
         Ok(this)
     }
@@ -39,7 +49,10 @@ impl Workspace {
         };
         let mut pending = vec![self.folder.clone()];
         for pattern in listed("members") {
-            let pattern = format!("{}/{pattern}", glob::Pattern::escape(&self.folder.to_string_lossy()));
+            let pattern = format!(
+                "{}/{pattern}",
+                glob::Pattern::escape(&self.folder.to_string_lossy())
+            );
             pending.extend(glob::glob(&pattern).map_err(Failure::invalid)?.flatten());
         }
         let is_excluded = |folder: &Path| {
@@ -47,7 +60,11 @@ impl Workspace {
                 && !listed("members").any(|path| folder == self.folder.join(path))
         };
         while let Some(folder) = pending.pop() {
-            let Some(folder) = folder.canonicalize().ok().filter(|folder| folder.join("Cargo.toml").is_file()) else {
+            let Some(folder) = folder
+                .canonicalize()
+                .ok()
+                .filter(|folder| folder.join("Cargo.toml").is_file())
+            else {
                 continue;
             };
             if is_excluded(&folder) || self.members.iter().any(|(known, _)| *known == folder) {
@@ -57,15 +74,22 @@ impl Workspace {
             let tables = ["dependencies", "dev-dependencies", "build-dependencies"]
                 .into_iter()
                 .flat_map(|table| entries(manifest.as_item(), table));
-            let inherited =
-                manifest.get("workspace").into_iter().flat_map(|workspace| entries(workspace, "dependencies"));
-            let paths = tables
-                .chain(inherited)
-                .filter_map(|(_, entry)| folder.join(entry.get("path")?.as_str()?).canonicalize().ok());
-            pending.extend(paths.filter(|path| workspace.is_some() && path.starts_with(&self.folder)));
+            let inherited = manifest
+                .get("workspace")
+                .into_iter()
+                .flat_map(|workspace| entries(workspace, "dependencies"));
+            let paths = tables.chain(inherited).filter_map(|(_, entry)| {
+                folder
+                    .join(entry.get("path")?.as_str()?)
+                    .canonicalize()
+                    .ok()
+            });
+            pending
+                .extend(paths.filter(|path| workspace.is_some() && path.starts_with(&self.folder)));
             self.members.push((folder, manifest));
         }
-        self.members.retain(|(_, manifest)| manifest.contains_key("package"));
+        self.members
+            .retain(|(_, manifest)| manifest.contains_key("package"));
         self.members.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(())
     }
@@ -77,9 +101,13 @@ impl Workspace {
     /// The packages that use gen-jsonschema. One that stands alone is taken to.
     pub fn users(&self) -> Result<Vec<&Path>, Failure> {
         let uses = |manifest: &DocumentMut| {
-            let has_settings =
-                manifest["package"].get("metadata").is_some_and(|metadata| metadata.get("jsonschema").is_some());
-            has_settings || self.key_of(manifest, "build-dependencies", BUILD_CRATE).is_some()
+            let has_settings = manifest["package"]
+                .get("metadata")
+                .is_some_and(|metadata| metadata.get("jsonschema").is_some());
+            has_settings
+                || self
+                    .key_of(manifest, "build-dependencies", BUILD_CRATE)
+                    .is_some()
         };
         let stands_alone = matches!(&self.members[..], [(only, _)] if *only == self.folder);
         let users: Vec<&Path> = self
@@ -89,46 +117,82 @@ impl Workspace {
             .map(|(folder, _)| &**folder)
             .collect();
         if users.is_empty() {
-            Err(Failure::misuse("no member of this workspace uses gen-jsonschema; run `gen-jsonschema new` in one"))
+            Err(Failure::misuse(
+                "no member of this workspace uses gen-jsonschema; run `gen-jsonschema new` in one",
+            ))
         } else {
             Ok(users)
         }
     }
 
     /// The key under which `manifest` lists `package` in `table`.
-    pub fn key_of<'a>(&self, manifest: &'a DocumentMut, table: &'a str, package: &str) -> Option<&'a str> {
+    pub fn key_of<'a>(
+        &self,
+        manifest: &'a DocumentMut,
+        table: &'a str,
+        package: &str,
+    ) -> Option<&'a str> {
         let root = self.root().map(|(_, root)| root);
         let is_wanted = |(key, entry): &(&str, &Item)| {
             let inherited = root
                 .as_ref()
                 .filter(|_| entry.get("workspace").is_some())
                 .and_then(|root| root["workspace"].get("dependencies")?.get(key));
-            inherited.unwrap_or(entry).get("package").and_then(Item::as_str).unwrap_or(key) == package
+            inherited
+                .unwrap_or(entry)
+                .get("package")
+                .and_then(Item::as_str)
+                .unwrap_or(key)
+                == package
         };
-        entries(manifest.as_item(), table).find(is_wanted).map(|(key, _)| key)
+        entries(manifest.as_item(), table)
+            .find(is_wanted)
+            .map(|(key, _)| key)
     }
 
     /// The folder and the manifest of the workspace that this belongs to.
     pub fn root(&self) -> Option<(&Path, DocumentMut)> {
         self.folder.ancestors().find_map(|folder| {
-            Some((folder, read_manifest(folder).ok().filter(|manifest| manifest.contains_key("workspace"))?))
+            Some((
+                folder,
+                read_manifest(folder)
+                    .ok()
+                    .filter(|manifest| manifest.contains_key("workspace"))?,
+            ))
         })
     }
 
     /// Where hand-edited schemas are copied, in place of a build's `OUT_DIR`.
     pub fn backups(&self) -> PathBuf {
-        let default = || self.root().map_or(&*self.folder, |(folder, _)| folder).join("target");
-        std::env::var_os("CARGO_TARGET_DIR").map_or_else(default, PathBuf::from).join("jsonschema-backup")
+        let default = || {
+            self.root()
+                .map_or(&*self.folder, |(folder, _)| folder)
+                .join("target")
+        };
+        std::env::var_os("CARGO_TARGET_DIR")
+            .map_or_else(default, PathBuf::from)
+            .join("jsonschema-backup")
     }
 }
 
 fn read_manifest(folder: &Path) -> Result<DocumentMut, Failure> {
     let path = folder.join("Cargo.toml");
-    let unreadable =
-        |error: &dyn std::fmt::Display| Failure::invalid(format!("cannot read {}: {error}", path.display()));
-    std::fs::read_to_string(&path).map_err(|error| unreadable(&error))?.parse().map_err(|error| unreadable(&error))
+    let unreadable = |error: &dyn std::fmt::Display| {
+        Failure::invalid(format!("cannot read {}: {error}", path.display()))
+    };
+    std::fs::read_to_string(&path)
+        .map_err(|error| unreadable(&error))?
+        .parse()
+        .map_err(|error| unreadable(&error))
 }
 
-fn entries<'a>(parent: &'a Item, table: &str) -> impl Iterator<Item = (&'a str, &'a Item)> + use<'a> {
-    parent.get(table).and_then(Item::as_table_like).into_iter().flat_map(|table| table.iter())
+fn entries<'a>(
+    parent: &'a Item,
+    table: &str,
+) -> impl Iterator<Item = (&'a str, &'a Item)> + use<'a> {
+    parent
+        .get(table)
+        .and_then(Item::as_table_like)
+        .into_iter()
+        .flat_map(|table| table.iter())
 }

@@ -38,7 +38,9 @@ struct Run {
 impl Scratch {
     fn new(files: &[(&str, &str)]) -> Self {
         let scratch = Scratch(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(path, text)| scratch.write(path, text));
+        files
+            .iter()
+            .for_each(|(path, text)| scratch.write(path, text));
         scratch
     }
 
@@ -63,16 +65,31 @@ impl Scratch {
             .current_dir(&self.0)
             .env_remove("JSONSCHEMA_NO_CHANGES")
             .env_remove("CARGO_TARGET_DIR");
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
     fn feed(&self, arguments: &str, input: &str) -> Run {
-        let mut child = self.command(env!("CARGO_BIN_EXE_gen-jsonschema"), arguments).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let mut child = self
+            .command(env!("CARGO_BIN_EXE_gen-jsonschema"), arguments)
+            .spawn()
+            .unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.as_bytes())
+            .unwrap();
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Run {
+            status: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     #[track_caller]
@@ -97,12 +114,29 @@ impl Scratch {
 #[test]
 fn show_prints_any_type_and_writes_nothing() {
     let app = Scratch::app();
-    assert!(app.ok("show Person").starts_with("{\n  \"type\": \"object\",\n  \"description\": \"Someone.\""));
-    for name in ["crate::a::Order", "a::Order", "app::a::Order", "b::Page<u8>"] {
-        assert_eq!(app.ok(&format!("show {name} --compact")), "{\"type\":\"integer\",\"minimum\":0,\"maximum\":255}\n");
+    assert!(
+        app.ok("show Person")
+            .starts_with("{\n  \"type\": \"object\",\n  \"description\": \"Someone.\"")
+    );
+    for name in [
+        "crate::a::Order",
+        "a::Order",
+        "app::a::Order",
+        "b::Page<u8>",
+    ] {
+        assert_eq!(
+            app.ok(&format!("show {name} --compact")),
+            "{\"type\":\"integer\",\"minimum\":0,\"maximum\":255}\n"
+        );
     }
-    assert!(app.ok("show Orders --dialect gemini --target src").contains("\"ARRAY\""));
-    assert!(app.ok("show (a::Order,a::Order) --refs repeated").contains("#/$defs/Order"));
+    assert!(
+        app.ok("show Orders --dialect gemini --target src")
+            .contains("\"ARRAY\"")
+    );
+    assert!(
+        app.ok("show (a::Order,a::Order) --refs repeated")
+            .contains("#/$defs/Order")
+    );
     app.fails("show Order", 2, "crate::a::Order\n  crate::b::Order");
     app.fails("show Nobody", 2, "cannot find the type");
     app.fails("show b::Order", 1, "\"std::fs::File\" = ");
@@ -117,25 +151,45 @@ fn list_has_sizes_dialects_and_errors() {
     let app = Scratch::app();
     assert_eq!(app.ok("list --json"), "[]\n");
     let rows: Vec<Value> = serde_json::from_str(&app.ok("list --all --json")).unwrap();
-    let outline: Vec<_> = rows.iter().map(|row| (row["path"].as_str().unwrap(), row["error"].is_null())).collect();
+    let outline: Vec<_> = rows
+        .iter()
+        .map(|row| (row["path"].as_str().unwrap(), row["error"].is_null()))
+        .collect();
     assert_eq!(
         outline,
-        [("crate::Person", true), ("crate::a::Order", true), ("crate::b::Order", false), ("crate::b::Page", false)]
+        [
+            ("crate::Person", true),
+            ("crate::a::Order", true),
+            ("crate::b::Order", false),
+            ("crate::b::Page", false)
+        ]
     );
     assert_eq!(rows[0]["dialects"], json!(["openai", "gemini-json", "mcp"]));
-    assert_eq!(rows[0]["bytes"], app.ok("show Person --compact").trim().len());
-    assert!(app.ok("list --all").contains("crate::a::Order       44 B  openai anthropic gemini gemini-json mcp\n"));
+    assert_eq!(
+        rows[0]["bytes"],
+        app.ok("show Person --compact").trim().len()
+    );
+    assert!(
+        app.ok("list --all")
+            .contains("crate::a::Order       44 B  openai anthropic gemini gemini-json mcp\n")
+    );
 }
 
 #[test]
 fn validate_prints_the_violations() {
     let app = Scratch::app();
-    app.write("good.json", "\u{feff}{\"name\": \"a\",\r\n \"friends\": []}");
+    app.write(
+        "good.json",
+        "\u{feff}{\"name\": \"a\",\r\n \"friends\": []}",
+    );
     assert_eq!(app.ok("validate Person good.json"), "");
     let run = app.feed("validate Person -", r#"{"name": 1, "friends": [7]}"#);
     assert_eq!(
         (run.status, &*run.stdout),
-        (1, "/name: expected a string, found 1\n/friends/0: expected an object, found 7\n")
+        (
+            1,
+            "/name: expected a string, found 1\n/friends/0: expected an object, found 7\n"
+        )
     );
     app.fails("validate Person missing.json", 2, "cannot read");
 }
@@ -153,20 +207,36 @@ fn new_keeps_formatting_and_can_be_run_twice() {
     let state = || ["Cargo.toml", "build.rs", "src/main.rs"].map(|path| app.read(path));
     let before = state();
     assert!(
-        app.ok("new --types Person --generate --dry-run").contains("+#[derive(gen_jsonschema_runtime::JsonSchema)]")
+        app.ok("new --types Person --generate --dry-run")
+            .contains("+#[derive(gen_jsonschema_runtime::JsonSchema)]")
     );
     app.fails("new --types Person,Order", 2, "several types");
     assert_eq!(state(), before);
 
     app.ok("new --types Person,a::Order,Orders --generate");
     let source = SOURCE
-        .replace("Deserialize;\n", "Deserialize;\n\ninclude!(concat!(env!(\"OUT_DIR\"), \"/jsonschema_gen.rs\"));\n")
-        .replace("struct Person", "#[derive(gen_jsonschema_runtime::JsonSchema)]\nstruct Person")
-        .replace("pub(crate)", "#[derive(gen_jsonschema_runtime::JsonSchema)]\n    pub(crate)");
+        .replace(
+            "Deserialize;\n",
+            "Deserialize;\n\ninclude!(concat!(env!(\"OUT_DIR\"), \"/jsonschema_gen.rs\"));\n",
+        )
+        .replace(
+            "struct Person",
+            "#[derive(gen_jsonschema_runtime::JsonSchema)]\nstruct Person",
+        )
+        .replace(
+            "pub(crate)",
+            "#[derive(gen_jsonschema_runtime::JsonSchema)]\n    pub(crate)",
+        );
     let [manifest, script, main] = state();
     assert_eq!(
         (main, script),
-        (saved(&source), before[1].replace("\tprintln", "\tgen_jsonschema_build::generate();\n\tprintln"))
+        (
+            saved(&source),
+            before[1].replace(
+                "\tprintln",
+                "\tgen_jsonschema_build::generate();\n\tprintln"
+            )
+        )
     );
     assert!(
         manifest.starts_with(&saved("[package]\nname = \"app\" # ours\n"))
@@ -181,25 +251,52 @@ fn what_new_sets_up_builds_and_the_build_agrees_with_gen() {
     let app = Scratch::app();
     app.write(
         "src/main.rs",
-        &SOURCE.replace("std::fs::File", "u8").replace("fn main() {}", "fn main() { jsonschema_gen::orders(); }"),
+        &SOURCE
+            .replace("std::fs::File", "u8")
+            .replace("fn main() {}", "fn main() { jsonschema_gen::orders(); }"),
     );
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    app.write("Cargo.lock", &fs::read_to_string(repository.join("Cargo.lock")).unwrap());
-    let mut new = app.command(env!("CARGO_BIN_EXE_gen-jsonschema"), "new --types Person,Orders --generate --path");
+    app.write(
+        "Cargo.lock",
+        &fs::read_to_string(repository.join("Cargo.lock")).unwrap(),
+    );
+    let mut new = app.command(
+        env!("CARGO_BIN_EXE_gen-jsonschema"),
+        "new --types Person,Orders --generate --path",
+    );
     assert!(new.arg(&repository).status().unwrap().success());
 
     let mut cargo = app.command(env!("CARGO"), "check --offline");
-    cargo.envs([("JSONSCHEMA_NO_CHANGES", "1"), ("CARGO_PROFILE_DEV_DEBUG", "false"), ("CARGO_INCREMENTAL", "0")]);
-    let output = cargo.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("builds")).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    cargo.envs([
+        ("JSONSCHEMA_NO_CHANGES", "1"),
+        ("CARGO_PROFILE_DEV_DEBUG", "false"),
+        ("CARGO_INCREMENTAL", "0"),
+    ]);
+    let output = cargo
+        .env(
+            "CARGO_TARGET_DIR",
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join("builds"),
+        )
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
 }
 
 #[test]
 fn gen_covers_each_member_that_uses_us() {
-    let workspace =
-        Scratch::new(&[("Cargo.toml", "[workspace]\nmembers = [\"crates/*\"]\nexclude = [\"crates/old\"]")]);
+    let workspace = Scratch::new(&[(
+        "Cargo.toml",
+        "[workspace]\nmembers = [\"crates/*\"]\nexclude = [\"crates/old\"]",
+    )]);
     for name in ["one", "two", "plain", "old"] {
-        workspace.write(&format!("crates/{name}/Cargo.toml"), &MANIFEST.replace("app", name));
+        workspace.write(
+            &format!("crates/{name}/Cargo.toml"),
+            &MANIFEST.replace("app", name),
+        );
         workspace.write(&format!("crates/{name}/src/main.rs"), SOURCE);
     }
     workspace.fails("", 2, "no member");
@@ -208,21 +305,45 @@ fn gen_covers_each_member_that_uses_us() {
         workspace.ok(&format!("new --types Person --target crates/{name}"));
     }
     workspace.fails("--no-changes", 1, "run `gen-jsonschema gen`");
-    assert_eq!(workspace.ok("").lines().filter(|line| line.starts_with("wrote crates/")).count(), 4);
+    assert_eq!(
+        workspace
+            .ok("")
+            .lines()
+            .filter(|line| line.starts_with("wrote crates/"))
+            .count(),
+        4
+    );
     assert_eq!(workspace.ok("gen --no-changes") + &workspace.ok("gen"), "");
-    assert_eq!(workspace.ok("gen --force --target crates/two").lines().count(), 2);
+    assert_eq!(
+        workspace
+            .ok("gen --force --target crates/two")
+            .lines()
+            .count(),
+        2
+    );
     workspace.fails("gen --force --no-changes", 2, "cannot be used with");
-    workspace.fails("show Person", 2, "one::Person\n  plain::Person\n  two::Person");
+    workspace.fails(
+        "show Person",
+        2,
+        "one::Person\n  plain::Person\n  two::Person",
+    );
 
     workspace.write("crates/one/jsonschema/Person.json", "mine");
     assert!(workspace.feed("gen", "").stderr.contains("edited by hand"));
-    assert_eq!(workspace.read("target/jsonschema-backup/one/Person.json"), "mine");
+    assert_eq!(
+        workspace.read("target/jsonschema-backup/one/Person.json"),
+        "mine"
+    );
 }
 
 #[test]
 fn a_closed_pipe_is_no_panic() {
     let (app, (reader, writer)) = (Scratch::app(), io::pipe().unwrap());
     drop(reader);
-    let output = app.command(env!("CARGO_BIN_EXE_gen-jsonschema"), "list --all").stdout(writer).output().unwrap();
+    let output = app
+        .command(env!("CARGO_BIN_EXE_gen-jsonschema"), "list --all")
+        .stdout(writer)
+        .output()
+        .unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }

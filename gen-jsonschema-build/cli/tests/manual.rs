@@ -6,8 +6,12 @@ use std::process::Command;
 
 fn files(pattern: &str) -> Vec<(PathBuf, String)> {
     let root = glob::Pattern::escape(env!("CARGO_MANIFEST_DIR"));
-    let paths = glob::glob(&format!("{root}/../../{pattern}")).unwrap().map(Result::unwrap);
-    paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+    let paths = glob::glob(&format!("{root}/../../{pattern}"))
+        .unwrap()
+        .map(Result::unwrap);
+    paths
+        .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
+        .collect()
 }
 
 fn pages() -> Vec<(PathBuf, String)> {
@@ -18,7 +22,12 @@ fn blocks(language: &str) -> Vec<(PathBuf, String)> {
     let of_page = |(path, text): (PathBuf, String)| {
         let fenced = text.split("```").skip(1).step_by(2);
         fenced
-            .filter_map(|block| Some((path.clone(), block.strip_prefix(language)?.strip_prefix('\n')?.to_owned())))
+            .filter_map(|block| {
+                Some((
+                    path.clone(),
+                    block.strip_prefix(language)?.strip_prefix('\n')?.to_owned(),
+                ))
+            })
             .collect::<Vec<_>>()
     };
     pages().into_iter().flat_map(of_page).collect()
@@ -26,17 +35,28 @@ fn blocks(language: &str) -> Vec<(PathBuf, String)> {
 
 #[test]
 fn each_rust_block_is_an_excerpt_of_compiled_code() {
-    let sources =
-        [files("examples/*/build.rs"), files("examples/*/src/*.rs"), files("gen-jsonschema-runtime/tests/*.rs")]
-            .concat();
+    let sources = [
+        files("examples/*/build.rs"),
+        files("examples/*/src/*.rs"),
+        files("gen-jsonschema-runtime/tests/*.rs"),
+    ]
+    .concat();
     let blocks = blocks("rust");
     assert!(blocks.len() > 5);
     for (page, block) in blocks {
         let is_excerpt = |(_, source): &(PathBuf, String)| {
             let mut lines = source.lines().map(str::trim);
-            block.lines().map(str::trim).filter(|line| !line.is_empty()).all(|wanted| lines.any(|line| line == wanted))
+            block
+                .lines()
+                .map(str::trim)
+                .filter(|line| !line.is_empty())
+                .all(|wanted| lines.any(|line| line == wanted))
         };
-        assert!(sources.iter().any(is_excerpt), "{} shows code that no example has:\n{block}", page.display());
+        assert!(
+            sources.iter().any(is_excerpt),
+            "{} shows code that no example has:\n{block}",
+            page.display()
+        );
     }
 }
 
@@ -48,30 +68,60 @@ fn each_toml_block_is_accepted() {
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir(folder.path().join("tests")).unwrap();
         let manifest = format!("[package]\nname = 'app'\n[features]\nfull = []\n{block}");
-        for (path, text) in [("Cargo.toml", &*manifest), ("tests/api.rs", ""), ("money.json", "{}")] {
+        for (path, text) in [
+            ("Cargo.toml", &*manifest),
+            ("tests/api.rs", ""),
+            ("money.json", "{}"),
+        ] {
             fs::write(folder.path().join(path), text).unwrap();
         }
-        let output =
-            Command::new(env!("CARGO_BIN_EXE_gen-jsonschema")).arg("list").current_dir(&folder).output().unwrap();
-        assert!(output.status.success(), "{}: {}", page.display(), String::from_utf8_lossy(&output.stderr));
+        let output = Command::new(env!("CARGO_BIN_EXE_gen-jsonschema"))
+            .arg("list")
+            .current_dir(&folder)
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{}: {}",
+            page.display(),
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
 }
 
 #[test]
 fn each_link_leads_to_a_file_and_a_heading() {
     for (page, text) in pages() {
-        for link in
-            text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://"))
+        for link in text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next())
+            .filter(|link| !link.contains("://"))
         {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { page.clone() } else { page.parent().unwrap_or(Path::new("")).join(file) };
-            assert!(target.exists(), "{}: {link}", page.display());
-            let slug =
-                |line: &str| line.trim_start_matches(['#', ' ']).replace('`', "").replace(' ', "-").to_lowercase();
-            let has_heading = || {
-                fs::read_to_string(&target).unwrap().lines().any(|line| line.starts_with('#') && slug(line) == anchor)
+            let target = if file.is_empty() {
+                page.clone()
+            } else {
+                page.parent().unwrap_or(Path::new("")).join(file)
             };
-            assert!(anchor.is_empty() || has_heading(), "{}: {link}", page.display());
+            assert!(target.exists(), "{}: {link}", page.display());
+            let slug = |line: &str| {
+                line.trim_start_matches(['#', ' '])
+                    .replace('`', "")
+                    .replace(' ', "-")
+                    .to_lowercase()
+            };
+            let has_heading = || {
+                fs::read_to_string(&target)
+                    .unwrap()
+                    .lines()
+                    .any(|line| line.starts_with('#') && slug(line) == anchor)
+            };
+            assert!(
+                anchor.is_empty() || has_heading(),
+                "{}: {link}",
+                page.display()
+            );
         }
     }
 }

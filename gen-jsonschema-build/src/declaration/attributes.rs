@@ -12,8 +12,23 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Lit, LitStr, Meta, Token};
 
 const ANYWHERE: [&str; 4] = ["description", "with", "raw", "example"];
-const ON_TYPES: [&str; 8] = ["name", "as_ref", "nested", "output", "enum_consts", "tools", "title", "schema_fn"];
-const ON_FIELDS: [&str; 5] = ["ref", "title", "schema_fn", "schema_method", "schema_method_with_field"];
+const ON_TYPES: [&str; 8] = [
+    "name",
+    "as_ref",
+    "nested",
+    "output",
+    "enum_consts",
+    "tools",
+    "title",
+    "schema_fn",
+];
+const ON_FIELDS: [&str; 5] = [
+    "ref",
+    "title",
+    "schema_fn",
+    "schema_method",
+    "schema_method_with_field",
+];
 /// Also on fields, each with its JSON Schema keyword.
 const CONSTRAINTS: [(&str, &str); 12] = [
     ("minimum", "minimum"),
@@ -91,27 +106,38 @@ impl Reader<'_> {
     pub fn read(&mut self, attributes: &[Attribute], place: Place) -> Attributes {
         let (mut read, mut fragments, mut seen) = (Attributes::default(), Vec::new(), Vec::new());
         for attribute in attributes {
-            let Some(name) = attribute.path().get_ident() else { continue };
+            let Some(name) = attribute.path().get_ident() else {
+                continue;
+            };
             let outcome = match &attribute.meta {
                 Meta::NameValue(doc) if name == "doc" => {
                     fragments.push(&doc.value);
                     continue;
                 }
-                _ if name == "jsonschema" => {
-                    attribute.parse_nested_meta(|meta| self.own_key(&meta, place, &mut read, &mut seen))
+                _ if name == "jsonschema" => attribute
+                    .parse_nested_meta(|meta| self.own_key(&meta, place, &mut read, &mut seen)),
+                _ if name == "schemars" => {
+                    attribute.parse_nested_meta(|meta| self.schemars_key(&meta, &mut read))
                 }
-                _ if name == "schemars" => attribute.parse_nested_meta(|meta| self.schemars_key(&meta, &mut read)),
                 _ => continue,
             };
-            self.errors.extend(outcome.err().map(|error| Diagnostic::from_syn(self.near, &error)));
+            self.errors.extend(
+                outcome
+                    .err()
+                    .map(|error| Diagnostic::from_syn(self.near, &error)),
+            );
             if read.replacements() > 1 {
-                let message =
-                    "only one of `with`, `raw`, `ref`, `enum_consts` and the `schema_…` keys can give the schema";
-                self.errors.push(Diagnostic::at(&self.near.at(attribute.span()), message));
+                let message = "only one of `with`, `raw`, `ref`, `enum_consts` and the `schema_…` keys can give the schema";
+                self.errors
+                    .push(Diagnostic::at(&self.near.at(attribute.span()), message));
             }
         }
         if read.description.is_none() && !fragments.is_empty() {
-            match fragments.into_iter().map(|fragment| self.doc_text(fragment)).collect::<Result<Vec<_>>>() {
+            match fragments
+                .into_iter()
+                .map(|fragment| self.doc_text(fragment))
+                .collect::<Result<Vec<_>>>()
+            {
                 Ok(fragments) => read.description = docs::description(&fragments),
                 Err(error) => self.errors.push(error),
             }
@@ -122,22 +148,47 @@ impl Reader<'_> {
     fn doc_text(&self, value: &Expr) -> Result<String> {
         let site = || self.near.at(value.span());
         let called = |name: &str| match value {
-            Expr::Macro(call) if call.mac.path.segments.last().is_some_and(|last| last.ident == name) => {
-                call.mac.parse_body_with(syn::punctuated::Punctuated::<Expr, Token![,]>::parse_terminated).ok()
+            Expr::Macro(call)
+                if call
+                    .mac
+                    .path
+                    .segments
+                    .last()
+                    .is_some_and(|last| last.ident == name) =>
+            {
+                call.mac
+                    .parse_body_with(
+                        syn::punctuated::Punctuated::<Expr, Token![,]>::parse_terminated,
+                    )
+                    .ok()
             }
             _ => None,
         };
-        if let Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) = value {
+        if let Expr::Lit(syn::ExprLit {
+            lit: Lit::Str(text),
+            ..
+        }) = value
+        {
             Ok(text.value())
         } else if let Some(parts) = called("concat") {
             parts.iter().map(|part| self.doc_text(part)).collect()
-        } else if let Some(path) = called("include_str").as_ref().and_then(|arguments| arguments.first()) {
+        } else if let Some(path) = called("include_str")
+            .as_ref()
+            .and_then(|arguments| arguments.first())
+        {
             let path = self.doc_text(path)?;
-            let file = self.files.read(&self.near.file.path.with_file_name("").join(&path));
-            Ok(file.map_err(|error| Diagnostic::at(&site(), format!("cannot read `{path}`: {error}")))?.text.clone())
+            let file = self
+                .files
+                .read(&self.near.file.path.with_file_name("").join(&path));
+            Ok(file
+                .map_err(|error| Diagnostic::at(&site(), format!("cannot read `{path}`: {error}")))?
+                .text
+                .clone())
         } else {
-            Err(Diagnostic::at(&site(), "cannot tell the text of this doc comment")
-                .help("add `#[jsonschema(description = \"…\")]`"))
+            Err(
+                Diagnostic::at(&site(), "cannot tell the text of this doc comment")
+                    .help("add `#[jsonschema(description = \"…\")]`"),
+            )
         }
     }
 
@@ -157,21 +208,36 @@ impl Reader<'_> {
         };
         if !keys_of(place).contains(&&*key) {
             let homes = [(Place::Type, "a type"), (Place::Field, "a field")];
-            self.errors.push(match homes.into_iter().find(|(home, _)| keys_of(*home).contains(&&*key)) {
-                Some((_, home)) => Diagnostic::at(&site, format!("the key `{key}` belongs on {home}")),
-                None => Diagnostic::at(&site, format!("unknown key `{key}`")).expected(&key, &keys_of(place)),
-            });
+            self.errors.push(
+                match homes
+                    .into_iter()
+                    .find(|(home, _)| keys_of(*home).contains(&&*key))
+                {
+                    Some((_, home)) => {
+                        Diagnostic::at(&site, format!("the key `{key}` belongs on {home}"))
+                    }
+                    None => Diagnostic::at(&site, format!("unknown key `{key}`"))
+                        .expected(&key, &keys_of(place)),
+                },
+            );
             return skip_value(meta).map(drop);
         }
         if seen.contains(&key) && key != "example" {
-            self.errors.push(Diagnostic::at(&site, format!("the key `{key}` is given twice")));
+            self.errors.push(Diagnostic::at(
+                &site,
+                format!("the key `{key}` is given twice"),
+            ));
         }
         let text = || meta.value()?.parse::<LitStr>();
         let function = |kind| {
             let value = meta.value()?;
             syn::Result::Ok(Some((
                 kind,
-                if value.peek(LitStr) { value.parse::<LitStr>()?.parse()? } else { value.parse()? },
+                if value.peek(LitStr) {
+                    value.parse::<LitStr>()?.parse()?
+                } else {
+                    value.parse()?
+                },
             )))
         };
         match &*key {
@@ -182,13 +248,18 @@ impl Reader<'_> {
             "with" => read.with = Some(text()?.parse()?),
             "raw" => {
                 let parsed = handwritten::parse(&text()?.value(), &site);
-                read.raw = Some(parsed.map_err(|error| self.errors.push(error)).unwrap_or(true.into()));
+                read.raw = Some(
+                    parsed
+                        .map_err(|error| self.errors.push(error))
+                        .unwrap_or(true.into()),
+                );
             }
             "example" => {
                 meta.value()?;
                 let example = json_in(&skip_value(meta)?);
-                read.examples
-                    .push(example.ok_or_else(|| meta.error("an example is a literal, or JSON in brackets or braces"))?);
+                read.examples.push(example.ok_or_else(|| {
+                    meta.error("an example is a literal, or JSON in brackets or braces")
+                })?);
             }
             "as_ref" => read.as_ref = true,
             "nested" => read.nested = true,
@@ -201,9 +272,20 @@ impl Reader<'_> {
             "schema_method_with_field" => read.provider = function(ProviderKind::MethodWithField)?,
             _ => {
                 let is_flag = key == "unique_items" && !meta.input.peek(Token![=]);
-                let value = if is_flag { syn::parse_quote!(true) } else { meta.value()?.parse()? };
-                let keyword = CONSTRAINTS.iter().find(|(name, _)| *name == key).map_or("", |(_, keyword)| keyword);
-                read.constraints.push(Constraint { keyword, value, site });
+                let value = if is_flag {
+                    syn::parse_quote!(true)
+                } else {
+                    meta.value()?.parse()?
+                };
+                let keyword = CONSTRAINTS
+                    .iter()
+                    .find(|(name, _)| *name == key)
+                    .map_or("", |(_, keyword)| keyword);
+                read.constraints.push(Constraint {
+                    keyword,
+                    value,
+                    site,
+                });
             }
         }
         seen.push(key);
@@ -213,14 +295,29 @@ impl Reader<'_> {
     fn schemars_key(&mut self, meta: &ParseNestedMeta, read: &mut Attributes) -> syn::Result<()> {
         let key = super::segments(&meta.path).join("::");
         let site = self.near.at(meta.path.span());
-        let mut constrain = |keyword, value| read.constraints.push(Constraint { keyword, value, site: site.clone() });
+        let mut constrain = |keyword, value| {
+            read.constraints.push(Constraint {
+                keyword,
+                value,
+                site: site.clone(),
+            })
+        };
         match &*key {
             "description" | "title" => {
-                let text = self.doc_text(&meta.value()?.parse()?).map_err(|error| self.errors.push(error)).ok();
-                let slot = if key == "title" { &mut read.title } else { &mut read.description };
+                let text = self
+                    .doc_text(&meta.value()?.parse()?)
+                    .map_err(|error| self.errors.push(error))
+                    .ok();
+                let slot = if key == "title" {
+                    &mut read.title
+                } else {
+                    &mut read.description
+                };
                 *slot = slot.take().or(text);
             }
-            "regex" if meta.input.peek(Token![=]) => constrain("pattern", meta.value()?.parse::<LitStr>()?.parse()?),
+            "regex" if meta.input.peek(Token![=]) => {
+                constrain("pattern", meta.value()?.parse::<LitStr>()?.parse()?)
+            }
             "range" | "length" | "regex" => meta.parse_nested_meta(|inner| {
                 let keywords: &[_] = match (&*key, &*super::segments(&inner.path).concat()) {
                     ("range", "min") => &["minimum"],
@@ -233,17 +330,21 @@ impl Reader<'_> {
                 };
                 let value = match inner.value()?.parse()? {
                     // schemars takes an expression in quotes too.
-                    Expr::Lit(syn::ExprLit { lit: Lit::Str(code), .. }) if !inner.path.is_ident("pattern") => {
-                        code.parse()?
-                    }
+                    Expr::Lit(syn::ExprLit {
+                        lit: Lit::Str(code),
+                        ..
+                    }) if !inner.path.is_ident("pattern") => code.parse()?,
                     value => value,
                 };
-                keywords.iter().for_each(|keyword| constrain(keyword, Expr::clone(&value)));
+                keywords
+                    .iter()
+                    .for_each(|keyword| constrain(keyword, Expr::clone(&value)));
                 Ok(())
             })?,
             _ => {
                 if !self.derives_schemars {
-                    let error = Diagnostic::at(&site, format!("the schemars key `{key}` is not supported"));
+                    let error =
+                        Diagnostic::at(&site, format!("the schemars key `{key}` is not supported"));
                     let honoured = "`description`, `title`, `range`, `length` and `regex` are; for the rest, see `#[jsonschema(…)]`";
                     self.errors.push(error.help(honoured));
                 }
@@ -270,11 +371,17 @@ fn json_in(tokens: &[TokenTree]) -> Option<Value> {
             json_in(&inner.stream().into_iter().collect::<Vec<_>>())
         }
         [TokenTree::Group(list)] if list.delimiter() == Delimiter::Bracket => {
-            separated(list.stream()).iter().map(|item| json_in(item)).collect()
+            separated(list.stream())
+                .iter()
+                .map(|item| json_in(item))
+                .collect()
         }
         [TokenTree::Group(object)] if object.delimiter() == Delimiter::Brace => {
             let member = |tokens: &Vec<TokenTree>| {
-                Some((json_in(tokens.get(..1)?)?.as_str()?.to_owned(), json_in(tokens.get(2..)?)?))
+                Some((
+                    json_in(tokens.get(..1)?)?.as_str()?.to_owned(),
+                    json_in(tokens.get(2..)?)?,
+                ))
             };
             separated(object.stream()).iter().map(member).collect()
         }

@@ -9,7 +9,15 @@ use syn::spanned::Spanned;
 use syn::{Attribute, DeriveInput, Meta, Token};
 
 /// The attributes that bear on a schema.
-const READ: [&str; 7] = ["serde", "jsonschema", "schemars", "doc", "repr", "serde_as", "skip_serializing_none"];
+const READ: [&str; 7] = [
+    "serde",
+    "jsonschema",
+    "schemars",
+    "doc",
+    "repr",
+    "serde_as",
+    "skip_serializing_none",
+];
 
 /// Attributes that may stand before the derives, because they leave the serde view of a type alone.
 const HARMLESS: [&str; 22] = [
@@ -46,14 +54,22 @@ pub(super) fn apply(
 ) {
     let krate = program.crate_of(def.module);
     let dependency = (!program.is_own(def.module)).then_some(&*krate.package.name);
-    let mut this = Configurer { cfg: &krate.cfg, context, dependency, near: &def.item.site, errors };
+    let mut this = Configurer {
+        cfg: &krate.cfg,
+        context,
+        dependency,
+        near: &def.item.site,
+        errors,
+    };
     this.refuse_attribute_macros(&input.attrs);
     this.unfold(&mut input.attrs);
     match &mut input.data {
         syn::Data::Struct(data) => this.fields(&mut data.fields),
         syn::Data::Enum(data) => {
             this.retain(&mut data.variants, |variant| &mut variant.attrs);
-            data.variants.iter_mut().for_each(|variant| this.fields(&mut variant.fields));
+            data.variants
+                .iter_mut()
+                .for_each(|variant| this.fields(&mut variant.fields));
         }
         syn::Data::Union(_) => {}
     }
@@ -71,51 +87,84 @@ impl Configurer<'_> {
     fn fields(&mut self, fields: &mut syn::Fields) {
         match fields {
             syn::Fields::Named(fields) => self.retain(&mut fields.named, |field| &mut field.attrs),
-            syn::Fields::Unnamed(fields) => self.retain(&mut fields.unnamed, |field| &mut field.attrs),
+            syn::Fields::Unnamed(fields) => {
+                self.retain(&mut fields.unnamed, |field| &mut field.attrs)
+            }
             syn::Fields::Unit => {}
         }
     }
 
-    fn retain<T>(&mut self, list: &mut Punctuated<T, Token![,]>, attributes: fn(&mut T) -> &mut Vec<Attribute>) {
-        if list.iter_mut().any(|member| attributes(member).iter().any(is_conditional)) {
+    fn retain<T>(
+        &mut self,
+        list: &mut Punctuated<T, Token![,]>,
+        attributes: fn(&mut T) -> &mut Vec<Attribute>,
+    ) {
+        if list
+            .iter_mut()
+            .any(|member| attributes(member).iter().any(is_conditional))
+        {
             let keep = |mut member| self.is_present(attributes(&mut member)).then_some(member);
             *list = std::mem::take(list).into_iter().filter_map(keep).collect();
         }
     }
 
     fn is_present(&mut self, attributes: &mut Vec<Attribute>) -> bool {
-        let conditions: Vec<&Attribute> = attributes.iter().filter(|attribute| is_conditional(attribute)).collect();
-        let tokens: Vec<TokenStream> = conditions.iter().map(|attribute| attribute.meta.to_token_stream()).collect();
+        let conditions: Vec<&Attribute> = attributes
+            .iter()
+            .filter(|attribute| is_conditional(attribute))
+            .collect();
+        let tokens: Vec<TokenStream> = conditions
+            .iter()
+            .map(|attribute| attribute.meta.to_token_stream())
+            .collect();
         let presence = self.cfg.presence(&tokens);
-        let Some(first) = conditions.first().map(|first| (*first).clone()) else { return true };
+        let Some(first) = conditions.first().map(|first| (*first).clone()) else {
+            return true;
+        };
         if presence.within(self.context) == Some(false) {
             return false;
         }
         self.unfold(attributes);
         // Whether a member that serde skips is there makes no difference.
         let is_skip = |attribute: &Attribute| {
-            attribute.path().is_ident("serde") && attribute.parse_args::<syn::Ident>().is_ok_and(|word| word == "skip")
+            attribute.path().is_ident("serde")
+                && attribute
+                    .parse_args::<syn::Ident>()
+                    .is_ok_and(|word| word == "skip")
         };
         attributes.iter().any(is_skip) || self.decide(presence, &first)
     }
 
     fn unfold(&mut self, attributes: &mut Vec<Attribute>) {
-        if !attributes.iter().any(|attribute| attribute.path().is_ident("cfg_attr")) {
+        if !attributes
+            .iter()
+            .any(|attribute| attribute.path().is_ident("cfg_attr"))
+        {
             return;
         }
-        let is_read = |first: &TokenTree| is_word(first, "serde_with") || READ.iter().any(|name| is_word(first, name));
+        let is_read = |first: &TokenTree| {
+            is_word(first, "serde_with") || READ.iter().any(|name| is_word(first, name))
+        };
         for attribute in std::mem::take(attributes) {
             if !attribute.path().is_ident("cfg_attr") {
                 attributes.push(attribute);
                 continue;
             }
-            for inner in self.cfg.expand(attribute.meta.to_token_stream().into_iter().collect(), &is_read) {
+            for inner in self.cfg.expand(
+                attribute.meta.to_token_stream().into_iter().collect(),
+                &is_read,
+            ) {
                 match syn::parse2::<Meta>(inner.tokens.into_iter().collect()) {
                     Ok(Meta::List(list)) if list.path.is_ident("doc") => {}
                     // What only schemars would read is not worth an error.
-                    Ok(meta) if meta.path().is_ident("schemars") && inner.truth.within(self.context).is_none() => {}
+                    Ok(meta)
+                        if meta.path().is_ident("schemars")
+                            && inner.truth.within(self.context).is_none() => {}
                     Ok(meta) if self.decide(inner.truth, &attribute) => {
-                        attributes.push(Attribute { meta, ..attribute.clone() })
+                        attributes.push(Attribute {
+                            meta,
+                            ..attribute.clone()
+                        })
                     }
                     Ok(_) => {}
                     Err(error) => self.errors.push(Diagnostic::from_syn(self.near, &error)),
@@ -149,18 +198,27 @@ impl Configurer<'_> {
 
     /// An attribute macro above the derives can rewrite the type before serde sees it.
     fn refuse_attribute_macros(&mut self, attributes: &[Attribute]) {
-        let is_derive = |attribute: &Attribute| attribute.path().is_ident("derive") || is_conditional_derive(attribute);
-        for attribute in attributes.iter().take(attributes.iter().position(is_derive).unwrap_or(0)) {
-            let is_known = |word: &syn::PathSegment| READ.iter().chain(&HARMLESS).any(|name| word.ident == name);
+        let is_derive = |attribute: &Attribute| {
+            attribute.path().is_ident("derive") || is_conditional_derive(attribute)
+        };
+        for attribute in attributes
+            .iter()
+            .take(attributes.iter().position(is_derive).unwrap_or(0))
+        {
+            let is_known = |word: &syn::PathSegment| {
+                READ.iter().chain(&HARMLESS).any(|name| word.ident == name)
+            };
             if !attribute.path().segments.iter().any(is_known) {
                 let error = Diagnostic::at(
                     &self.near.at(attribute.path().span()),
                     "this macro may change the type before serde sees it",
                 );
-                let elsewhere =
-                    "if it does not, write out what it adds, or describe the type with `#[jsonschema(with = \"…\")]`";
-                self.errors
-                    .push(error.help("if it leaves the JSON alone, move it below `#[derive(…)]`").help(elsewhere));
+                let elsewhere = "if it does not, write out what it adds, or describe the type with `#[jsonschema(with = \"…\")]`";
+                self.errors.push(
+                    error
+                        .help("if it leaves the JSON alone, move it below `#[derive(…)]`")
+                        .help(elsewhere),
+                );
             }
         }
     }
@@ -172,8 +230,10 @@ fn is_conditional(attribute: &Attribute) -> bool {
 
 fn is_conditional_derive(attribute: &Attribute) -> bool {
     attribute.path().is_ident("cfg_attr")
-        && attribute
-            .meta
-            .require_list()
-            .is_ok_and(|list| list.tokens.clone().into_iter().any(|token| is_word(&token, "derive")))
+        && attribute.meta.require_list().is_ok_and(|list| {
+            list.tokens
+                .clone()
+                .into_iter()
+                .any(|token| is_word(&token, "derive"))
+        })
 }

@@ -28,7 +28,16 @@ pub enum Flavor {
 }
 
 /// The built-in derives, which no import is taken to replace.
-const BUILT_IN: [&str; 8] = ["Clone", "Copy", "Debug", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
+const BUILT_IN: [&str; 8] = [
+    "Clone",
+    "Copy",
+    "Debug",
+    "Eq",
+    "Hash",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+];
 
 impl Derives {
     pub fn of(program: &mut Program, id: DefId) -> Self {
@@ -36,17 +45,24 @@ impl Derives {
         let cfg = Rc::clone(&program.crate_of(def.module).cfg);
         let mut listed = Vec::new();
         for attribute in cfg.named(&def.item.attributes, "derive") {
-            let Some(TokenTree::Group(paths)) = attribute.tokens.get(1) else { continue };
+            let Some(TokenTree::Group(paths)) = attribute.tokens.get(1) else {
+                continue;
+            };
             for path in separated(paths.stream()).into_iter().map(words) {
                 if path.last().is_some_and(|last| !BUILT_IN.contains(&&**last)) {
-                    let (krate, name) = origin(program.resolve(def.module, &path, Space::Macro), &path);
+                    let (krate, name) =
+                        origin(program.resolve(def.module, &path, Space::Macro), &path);
                     listed.push((krate, name, attribute.truth));
                 }
             }
         }
         let mut derives = Derives::default();
-        let is_ours = |krate: &str| krate == RUNTIME || krate.is_empty() && !program.package.depends_on("schemars");
-        let ours = listed.iter().find(|(krate, name, _)| name == "JsonSchema" && is_ours(krate));
+        let is_ours = |krate: &str| {
+            krate == RUNTIME || krate.is_empty() && !program.package.depends_on("schemars")
+        };
+        let ours = listed
+            .iter()
+            .find(|(krate, name, _)| name == "JsonSchema" && is_ours(krate));
         derives.marked = ours.map(|(.., truth)| truth.and(def.presence));
         for (krate, name, truth) in listed {
             let is_serde = krate.is_empty() || krate.starts_with("serde");
@@ -56,7 +72,9 @@ impl Derives {
                 "Deserialize_repr" => (&mut derives.deserialize, Flavor::Repr),
                 "Serialize_repr" => (&mut derives.serialize, Flavor::Repr),
                 "DeserializeFromStr" => (&mut derives.deserialize, Flavor::Text),
-                "SerializeDisplay" | "SerializeDisplayAlt" => (&mut derives.serialize, Flavor::Text),
+                "SerializeDisplay" | "SerializeDisplayAlt" => {
+                    (&mut derives.serialize, Flavor::Text)
+                }
                 name => {
                     derives.schemars |= name == "JsonSchema" && krate.starts_with("schemars");
                     derives.default |= name == "Default";
@@ -67,9 +85,10 @@ impl Derives {
             let context = derives.marked.unwrap_or(def.presence);
             if context.is_test_only() || !truth.is_test_only() {
                 if slot.is_some_and(|other| other != flavor) {
-                    derives
-                        .errors
-                        .push(Diagnostic::at(&def.item.site, format!("cannot tell whether `{name}` is derived here")));
+                    derives.errors.push(Diagnostic::at(
+                        &def.item.site,
+                        format!("cannot tell whether `{name}` is derived here"),
+                    ));
                 }
                 *slot = Some(flavor);
             }
@@ -88,7 +107,10 @@ fn origin(res: Res, written: &[String]) -> (String, String) {
     match res {
         Res::Foreign(path) => {
             let segments: Vec<_> = path.split("::").collect();
-            (segments[0].to_owned(), segments[segments.len() - 1].to_owned())
+            (
+                segments[0].to_owned(),
+                segments[segments.len() - 1].to_owned(),
+            )
         }
         _ => (String::new(), written.last().cloned().unwrap_or_default()),
     }

@@ -34,15 +34,32 @@ impl Declaration {
         let derives = Derives::of(program, id);
         let mut input: syn::DeriveInput = def.item.parse()?;
         let mut errors_within = derives.errors.clone();
-        configure::apply(program, &def, derives.context(def.presence), &mut input, &mut errors_within);
+        configure::apply(
+            program,
+            &def,
+            derives.context(def.presence),
+            &mut input,
+            &mut errors_within,
+        );
 
-        let mut reader =
-            Reader { files: program.files, near: site, derives_schemars: derives.schemars, errors: Vec::new() };
+        let mut reader = Reader {
+            files: program.files,
+            near: site,
+            derives_schemars: derives.schemars,
+            errors: Vec::new(),
+        };
         let attributes = reader.read(&input.attrs, Place::Type);
         let errors = std::mem::take(&mut reader.errors);
         let container = serde_view::read(&input, &mut reader);
         errors_within.append(&mut reader.errors);
-        Ok(Declaration { generics: input.generics, derives, attributes, container, errors, errors_within })
+        Ok(Declaration {
+            generics: input.generics,
+            derives,
+            attributes,
+            container,
+            errors,
+            errors_within,
+        })
     }
 
     /// Whether it has parameters other than lifetimes.
@@ -66,11 +83,25 @@ impl Declaration {
 
 /// The segments of a path, as the resolver takes them.
 pub fn segments(path: &syn::Path) -> Vec<String> {
-    let words = path.segments.iter().map(|segment| crate::source::unraw(&segment.ident));
-    path.leading_colon.iter().map(|_| String::new()).chain(words).collect()
+    let words = path
+        .segments
+        .iter()
+        .map(|segment| crate::source::unraw(&segment.ident));
+    path.leading_colon
+        .iter()
+        .map(|_| String::new())
+        .chain(words)
+        .collect()
 }
 
 /// The description that some doc comments give.
 pub fn description_of(files: &Files, attributes: &[syn::Attribute], near: &Site) -> Option<String> {
-    Reader { files, near, derives_schemars: false, errors: Vec::new() }.read(attributes, Place::Variant).description
+    Reader {
+        files,
+        near,
+        derives_schemars: false,
+        errors: Vec::new(),
+    }
+    .read(attributes, Place::Variant)
+    .description
 }

@@ -19,7 +19,11 @@ impl<T> Index<Direction> for Both<T> {
     type Output = T;
 
     fn index(&self, direction: Direction) -> &T {
-        if direction == Direction::Input { &self.0 } else { &self.1 }
+        if direction == Direction::Input {
+            &self.0
+        } else {
+            &self.1
+        }
     }
 }
 
@@ -111,13 +115,24 @@ pub(super) fn read(input: &syn::DeriveInput, reader: &mut Reader) -> Option<Cont
     // serde checks each derive on its own terms. Where those for reading fail, the type can still be written.
     let view = |derive| {
         let context = Ctxt::new();
-        let container = ast::Container::from_ast(&context, input, derive, &Ident::new("__private", Span::call_site()));
+        let container = ast::Container::from_ast(
+            &context,
+            input,
+            derive,
+            &Ident::new("__private", Span::call_site()),
+        );
         context.check().map(|()| container)
     };
-    let container = match view(Derive::Deserialize).or_else(|error| view(Derive::Serialize).map_err(|_| error)) {
+    let container = match view(Derive::Deserialize)
+        .or_else(|error| view(Derive::Serialize).map_err(|_| error))
+    {
         Ok(container) => container?,
         Err(errors) => {
-            reader.errors.extend(errors.into_iter().map(|error| Diagnostic::from_syn(reader.near, &error)));
+            reader.errors.extend(
+                errors
+                    .into_iter()
+                    .map(|error| Diagnostic::from_syn(reader.near, &error)),
+            );
             return None;
         }
     };
@@ -127,22 +142,28 @@ pub(super) fn read(input: &syn::DeriveInput, reader: &mut Reader) -> Option<Cont
         tagging: match attrs.tag() {
             attr::TagType::External => Tagging::External,
             attr::TagType::Internal { tag } => Tagging::Internal { tag: tag.clone() },
-            attr::TagType::Adjacent { tag, content } => {
-                Tagging::Adjacent { tag: tag.clone(), content: content.clone() }
-            }
+            attr::TagType::Adjacent { tag, content } => Tagging::Adjacent {
+                tag: tag.clone(),
+                content: content.clone(),
+            },
             attr::TagType::None => Tagging::Untagged,
         },
         denies_unknown: attrs.deny_unknown_fields(),
         default: default(attrs.default()),
         is_transparent: attrs.transparent(),
-        proxy: Both(attrs.type_from().or(attrs.type_try_from()).cloned(), attrs.type_into().cloned()),
+        proxy: Both(
+            attrs.type_from().or(attrs.type_try_from()).cloned(),
+            attrs.type_into().cloned(),
+        ),
         proxy_can_fail: attrs.type_try_from().is_some(),
         is_remote: attrs.remote().is_some(),
         is_identifier: !matches!(attrs.identifier(), attr::Identifier::No),
         omits_none: has(&input.attrs, "skip_serializing_none"),
         data: match &container.data {
             ast::Data::Struct(style, list) => Data::Struct(fields(*style, list, reader)),
-            ast::Data::Enum(variants) => Data::Enum(variants.iter().map(|each| variant(each, reader)).collect()),
+            ast::Data::Enum(variants) => {
+                Data::Enum(variants.iter().map(|each| variant(each, reader)).collect())
+            }
         },
     })
 }
@@ -158,7 +179,11 @@ fn variant(variant: &ast::Variant, reader: &mut Reader) -> Variant {
         helper: Both(path(attrs.deserialize_with()), path(attrs.serialize_with())),
         is_untagged: attrs.untagged(),
         is_other: attrs.other(),
-        discriminant: variant.original.discriminant.as_ref().map(|(_, value)| value.clone()),
+        discriminant: variant
+            .original
+            .discriminant
+            .as_ref()
+            .map(|(_, value)| value.clone()),
         fields: fields(variant.style, &variant.fields, reader),
         attributes: reader.read(&variant.original.attrs, Place::Variant),
     }
@@ -171,7 +196,10 @@ fn fields(style: ast::Style, list: &[ast::Field], reader: &mut Reader) -> Fields
         ast::Style::Newtype => Style::Newtype,
         ast::Style::Unit => Style::Unit,
     };
-    Fields { style, list: list.iter().map(|each| field(each, reader)).collect() }
+    Fields {
+        style,
+        list: list.iter().map(|each| field(each, reader)).collect(),
+    }
 }
 
 fn field(field: &ast::Field, reader: &mut Reader) -> Field {
@@ -181,7 +209,9 @@ fn field(field: &ast::Field, reader: &mut Reader) -> Field {
         syn::Member::Unnamed(index) => (index.index.to_string(), field.ty.span()),
     };
     let (adapter, adapter_adds_default) = adapter(&field.original.attrs).unwrap_or_else(|error| {
-        reader.errors.push(Diagnostic::from_syn(reader.near, &error));
+        reader
+            .errors
+            .push(Diagnostic::from_syn(reader.near, &error));
         (Both(None, None), false)
     });
     let is_phantom = matches!(field.ty, syn::Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "PhantomData"));
@@ -199,7 +229,10 @@ fn field(field: &ast::Field, reader: &mut Reader) -> Field {
         adapter_adds_default,
         is_always_written: has(&field.original.attrs, "serialize_always"),
         is_flattened: attrs.flatten(),
-        is_transparent: Both(attrs.transparent(), !is_phantom && !attrs.skip_serializing()),
+        is_transparent: Both(
+            attrs.transparent(),
+            !is_phantom && !attrs.skip_serializing(),
+        ),
         attributes: reader.read(&field.original.attrs, Place::Field),
     }
 }
@@ -207,9 +240,17 @@ fn field(field: &ast::Field, reader: &mut Reader) -> Field {
 /// The types in `#[serde_as(…)]`, and whether that macro adds `#[serde(default)]`, as it does for `Option<…>`.
 fn adapter(attributes: &[syn::Attribute]) -> syn::Result<(Both<Option<syn::Type>>, bool)> {
     let (mut input, mut output, mut no_default) = (None, None, false);
-    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("serde_as")) {
+    for attribute in attributes
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("serde_as"))
+    {
         attribute.parse_nested_meta(|meta| {
-            let ty = || meta.value()?.parse::<syn::LitStr>()?.parse::<syn::Type>().map(Some);
+            let ty = || {
+                meta.value()?
+                    .parse::<syn::LitStr>()?
+                    .parse::<syn::Type>()
+                    .map(Some)
+            };
             match &*super::segments(&meta.path).concat() {
                 "as" => {
                     input = ty()?;
@@ -230,15 +271,28 @@ fn adapter(attributes: &[syn::Attribute]) -> syn::Result<(Both<Option<syn::Type>
 }
 
 fn has(attributes: &[syn::Attribute], name: &str) -> bool {
-    attributes.iter().any(|attribute| attribute.path().segments.last().is_some_and(|last| last.ident == name))
+    attributes.iter().any(|attribute| {
+        attribute
+            .path()
+            .segments
+            .last()
+            .is_some_and(|last| last.ident == name)
+    })
 }
 
 fn names(name: &MultiName) -> Both<String> {
-    Both(name.deserialize_name().value.clone(), name.serialize_name().value.clone())
+    Both(
+        name.deserialize_name().value.clone(),
+        name.serialize_name().value.clone(),
+    )
 }
 
 fn aliases(all: &BTreeSet<Name>, name: &MultiName) -> Vec<String> {
-    all.iter().map(|alias| &alias.value).filter(|alias| **alias != name.deserialize_name().value).cloned().collect()
+    all.iter()
+        .map(|alias| &alias.value)
+        .filter(|alias| **alias != name.deserialize_name().value)
+        .cloned()
+        .collect()
 }
 
 fn path(function: Option<&syn::ExprPath>) -> Option<syn::Path> {

@@ -36,20 +36,33 @@ impl Layout {
         let is_definition = |id: &NamedId| {
             let visit = &graph.visits[id];
             let is_root = matches!(root.kind, Kind::Named(root) if root == *id);
-            let is_shared =
-                table[id.0].as_ref || settings.refs == Refs::Repeated && visit.uses > 1 && !visit.needs_value;
+            let is_shared = table[id.0].as_ref
+                || settings.refs == Refs::Repeated && visit.uses > 1 && !visit.needs_value;
             visit.is_recursive || is_shared && !is_root
         };
         let definitions: Vec<_> = graph.order.iter().copied().filter(is_definition).collect();
-        Layout { names: names(table, &definitions, settings), definitions }
+        Layout {
+            names: names(table, &definitions, settings),
+            definitions,
+        }
     }
 
     /// Roughly the bytes of the compact schema, erring low. Found without building it, as it may be astronomical.
     pub fn size(&self, table: &[Named], root: &Shape) -> usize {
         let mut memo = HashMap::new();
-        let root = if let Kind::Named(id) = root.kind { &table[id.0].body } else { root };
-        let bodies = self.definitions.iter().map(|id| &table[id.0].body).chain([root]);
-        bodies.fold(0, |size, body| size.saturating_add(self.size_of(table, body, &mut memo)))
+        let root = if let Kind::Named(id) = root.kind {
+            &table[id.0].body
+        } else {
+            root
+        };
+        let bodies = self
+            .definitions
+            .iter()
+            .map(|id| &table[id.0].body)
+            .chain([root]);
+        bodies.fold(0, |size, body| {
+            size.saturating_add(self.size_of(table, body, &mut memo))
+        })
     }
 
     fn size_of(&self, table: &[Named], shape: &Shape, memo: &mut HashMap<NamedId, usize>) -> usize {
@@ -61,10 +74,18 @@ impl Layout {
                 size
             }),
             Kind::Object(object) => {
-                45 + object.properties.iter().map(|property| property.name.len() + 4).sum::<usize>()
+                45 + object
+                    .properties
+                    .iter()
+                    .map(|property| property.name.len() + 4)
+                    .sum::<usize>()
             }
             Kind::Literals(literals) => {
-                25 + literals.values.iter().map(|value| value.as_str().map_or(2, |text| text.len() + 3)).sum::<usize>()
+                25 + literals
+                    .values
+                    .iter()
+                    .map(|value| value.as_str().map_or(2, |text| text.len() + 3))
+                    .sum::<usize>()
             }
             Kind::String(text) => 17 + text.pattern.as_ref().map_or(0, |pattern| pattern.len()),
             Kind::Given(schema) => schema.to_string().len(),
@@ -95,43 +116,76 @@ impl Graph {
     fn visit(&mut self, table: &[Named], id: NamedId) -> usize {
         if let Some(visit) = self.visits.get_mut(&id) {
             visit.uses += 1;
-            return if visit.is_on_stack { visit.index } else { usize::MAX };
+            return if visit.is_on_stack {
+                visit.index
+            } else {
+                usize::MAX
+            };
         }
         let (index, height) = (self.order.len(), self.stack.len());
         self.order.push(id);
         self.stack.push(id);
-        self.visits.insert(id, Visit { index, is_on_stack: true, uses: 1, ..Visit::default() });
+        self.visits.insert(
+            id,
+            Visit {
+                index,
+                is_on_stack: true,
+                uses: 1,
+                ..Visit::default()
+            },
+        );
         let lowest = self.visit_uses(table, &table[id.0].body);
         let needs_value = table[id.0].value_fields.iter().any(|field| match field {
             ValueField::Provided(_) => true,
-            ValueField::Nested { named, .. } => self.visits.get(named).is_some_and(|visit| visit.needs_value),
+            ValueField::Nested { named, .. } => self
+                .visits
+                .get(named)
+                .is_some_and(|visit| visit.needs_value),
         });
-        self.visits
-            .entry(id)
-            .and_modify(|visit| (visit.is_recursive, visit.needs_value) = (lowest <= index, needs_value));
+        self.visits.entry(id).and_modify(|visit| {
+            (visit.is_recursive, visit.needs_value) = (lowest <= index, needs_value)
+        });
         if lowest < index {
             return lowest;
         }
         for member in self.stack.drain(height..) {
-            self.visits.entry(member).and_modify(|visit| visit.is_on_stack = false);
+            self.visits
+                .entry(member)
+                .and_modify(|visit| visit.is_on_stack = false);
         }
         usize::MAX
     }
 }
 
 /// A type keeps its own name unless another definition has it too. Then the module tells them apart.
-fn names(table: &[Named], definitions: &[NamedId], settings: &Settings) -> HashMap<NamedId, String> {
+fn names(
+    table: &[Named],
+    definitions: &[NamedId],
+    settings: &Settings,
+) -> HashMap<NamedId, String> {
     let mut claims: HashMap<&str, usize> = HashMap::new();
-    definitions.iter().for_each(|id| *claims.entry(&table[id.0].name).or_default() += 1);
+    definitions
+        .iter()
+        .for_each(|id| *claims.entry(&table[id.0].name).or_default() += 1);
     let mut taken: HashSet<String> = settings.definitions.keys().cloned().collect();
-    let is_plain =
-        |named: &Named| !settings.definitions.contains_key(&named.name) && (claims[&*named.name] == 1 || named.as_ref);
-    let (plain, clashing): (Vec<NamedId>, Vec<NamedId>) = definitions.iter().partition(|id| is_plain(&table[id.0]));
+    let is_plain = |named: &Named| {
+        !settings.definitions.contains_key(&named.name)
+            && (claims[&*named.name] == 1 || named.as_ref)
+    };
+    let (plain, clashing): (Vec<NamedId>, Vec<NamedId>) =
+        definitions.iter().partition(|id| is_plain(&table[id.0]));
     let name = |id: NamedId| {
         let named = &table[id.0];
-        let module = named.module.strip_prefix("crate::").filter(|inner| !inner.is_empty()).unwrap_or(&named.module);
-        let wanted =
-            if is_plain(named) { named.name.clone() } else { format!("{}{}", module.replace("::", "_"), named.name) };
+        let module = named
+            .module
+            .strip_prefix("crate::")
+            .filter(|inner| !inner.is_empty())
+            .unwrap_or(&named.module);
+        let wanted = if is_plain(named) {
+            named.name.clone()
+        } else {
+            format!("{}{}", module.replace("::", "_"), named.name)
+        };
         let name = unused_name(&wanted, |name| taken.contains(name));
         taken.insert(name.clone());
         (id, name)

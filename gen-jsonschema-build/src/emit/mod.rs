@@ -31,9 +31,19 @@ pub struct Emitted {
 impl Emitted {
     /// `may_need_engine` spares most schemas from being compiled to find out.
     pub fn new(schema: Value, has_notes: bool, may_need_engine: bool, site: &Site) -> Result<Self> {
-        let need = if may_need_engine { runtime::engine_need(&schema) } else { Ok(None) };
+        let need = if may_need_engine {
+            runtime::engine_need(&schema)
+        } else {
+            Ok(None)
+        };
         let engine_need = need.map_err(|error| Diagnostic::at(site, error.to_string()))?;
-        Ok(Emitted { text: compact(&schema), schema, has_notes, engine_need, providers: BTreeMap::new() })
+        Ok(Emitted {
+            text: compact(&schema),
+            schema,
+            has_notes,
+            engine_need,
+            providers: BTreeMap::new(),
+        })
     }
 
     /// As users see it.
@@ -70,7 +80,10 @@ pub fn emit(table: &[Named], root: &Shape, settings: &Settings, site: &Site) -> 
     if emitted.text.len() > MAX_BYTES {
         Err(too_large())
     } else {
-        Ok(Emitted { providers: emitter.providers, ..emitted })
+        Ok(Emitted {
+            providers: emitter.providers,
+            ..emitted
+        })
     }
 }
 
@@ -79,7 +92,8 @@ pub fn field_at(table: &[Named], root: &Shape, settings: &Settings, pointer: &st
     let layout = Layout::new(table, root, settings);
     let mut emitter = Emitter::new(table, &layout, settings, Some(Vec::new()));
     let schema = emitter.document(root);
-    let index = runtime::ancestors(pointer).find_map(|at| schema.pointer(at)?.get(SITE)?.as_u64())?;
+    let index =
+        runtime::ancestors(pointer).find_map(|at| schema.pointer(at)?.get(SITE)?.as_u64())?;
     emitter.sites?.into_iter().nth(index as usize)
 }
 
@@ -125,10 +139,20 @@ impl Draft {
 }
 
 impl<'a> Emitter<'a> {
-    fn new(table: &'a [Named], layout: &'a Layout, settings: &'a Settings, sites: Option<Vec<Site>>) -> Self {
+    fn new(
+        table: &'a [Named],
+        layout: &'a Layout,
+        settings: &'a Settings,
+        sites: Option<Vec<Site>>,
+    ) -> Self {
         // Reserved, so that the definitions inside hand-written schemas are named around them.
-        let definitions = layout.definitions.iter().map(|id| (layout.names[id].clone(), Value::Null)).collect();
-        let (providers, has_notes, has_hand_written, may_need_engine, depth, error) = Default::default();
+        let definitions = layout
+            .definitions
+            .iter()
+            .map(|id| (layout.names[id].clone(), Value::Null))
+            .collect();
+        let (providers, has_notes, has_hand_written, may_need_engine, depth, error) =
+            Default::default();
         Emitter {
             table,
             layout,
@@ -155,7 +179,8 @@ impl<'a> Emitter<'a> {
         };
         let mut document = Value::Object(draft.finish());
         for id in &self.layout.definitions {
-            self.definitions[&self.layout.names[id]] = self.draft(&self.table[id.0].body, None).finish().into();
+            self.definitions[&self.layout.names[id]] =
+                self.draft(&self.table[id.0].body, None).finish().into();
         }
         if self.has_hand_written {
             self.copy_definitions(&mut document);
@@ -174,9 +199,14 @@ impl<'a> Emitter<'a> {
                 walk(schema, |node| wanted.extend(runtime::referenced(node)));
             }
             let missing = |name: &String| {
-                self.settings.definitions.get_key_value(name).filter(|_| !self.definitions.contains_key(name))
+                self.settings
+                    .definitions
+                    .get_key_value(name)
+                    .filter(|_| !self.definitions.contains_key(name))
             };
-            let Some((name, schema)) = wanted.iter().find_map(missing) else { return };
+            let Some((name, schema)) = wanted.iter().find_map(missing) else {
+                return;
+            };
             let mut schema = schema.clone();
             self.definitions.insert(name.clone(), Value::Null);
             runtime::hoist(&mut schema, &mut self.definitions);
@@ -186,7 +216,9 @@ impl<'a> Emitter<'a> {
 
     /// `path` is the fields that lead from the root value to the one that holds `shape`, if there is just one such.
     fn draft(&mut self, shape: &Shape, path: Option<&str>) -> Draft {
-        let own_path = path.zip(shape.access.as_ref()).map(|(path, access)| format!("{path}{access}."));
+        let own_path = path
+            .zip(shape.access.as_ref())
+            .map(|(path, access)| format!("{path}{access}."));
         self.depth += 1;
         self.may_need_engine |= self.depth > 100;
         let draft = match &shape.kind {
@@ -203,14 +235,26 @@ impl<'a> Emitter<'a> {
                 let mut schema = Value::clone(schema);
                 runtime::hoist(&mut schema, &mut self.definitions);
                 let mut node = runtime::into_node(schema);
-                let description = node.shift_remove("description").and_then(|text| text.as_str().map(Rc::from));
-                Draft { node, description, addendum: None }
+                let description = node
+                    .shift_remove("description")
+                    .and_then(|text| text.as_str().map(Rc::from));
+                Draft {
+                    node,
+                    description,
+                    addendum: None,
+                }
             }
             Kind::Rendered(provider) => self.rendered(provider, own_path.as_deref()),
             Kind::Nullable(inner) => self.nullable(inner, own_path.as_deref()),
             Kind::Union { branches, .. } => self.union(branches, path),
-            Kind::Object(object) => Draft { node: self.object(object, path), ..Draft::default() },
-            kind => Draft { node: self.plain(kind), ..Draft::default() },
+            Kind::Object(object) => Draft {
+                node: self.object(object, path),
+                ..Draft::default()
+            },
+            kind => Draft {
+                node: self.plain(kind),
+                ..Draft::default()
+            },
         };
         self.depth -= 1;
         self.annotate(draft, shape)
@@ -226,8 +270,11 @@ impl<'a> Emitter<'a> {
     }
 
     fn rendered(&mut self, provider: &Rc<Provider>, path: Option<&str>) -> Draft {
-        let mark =
-            if provider.needs_value() { path.map(|path| path.trim_end_matches('.')) } else { Some(&*provider.label) };
+        let mark = if provider.needs_value() {
+            path.map(|path| path.trim_end_matches('.'))
+        } else {
+            Some(&*provider.label)
+        };
         let mark = mark.unwrap_or_else(|| {
             let error = Diagnostic::at(
                 &provider.site,
@@ -238,7 +285,10 @@ impl<'a> Emitter<'a> {
             ""
         });
         self.providers.insert(mark.to_owned(), Rc::clone(provider));
-        Draft { node: Node::from_iter([(runtime::RENDERED.to_owned(), mark.into())]), ..Draft::default() }
+        Draft {
+            node: Node::from_iter([(runtime::RENDERED.to_owned(), mark.into())]),
+            ..Draft::default()
+        }
     }
 
     fn nullable(&mut self, inner: &Shape, path: Option<&str>) -> Draft {
@@ -258,34 +308,51 @@ impl<'a> Emitter<'a> {
     fn union(&mut self, branches: &[Shape], path: Option<&str>) -> Draft {
         if let [only] = branches {
             let mut only = self.draft(only, path).finish();
-            let addendum = only.shift_remove("description").and_then(|text| text.as_str().map(Rc::from));
-            return Draft { node: only, description: None, addendum };
+            let addendum = only
+                .shift_remove("description")
+                .and_then(|text| text.as_str().map(Rc::from));
+            return Draft {
+                node: only,
+                description: None,
+                addendum,
+            };
         }
         let (mut flat, mut null) = (Vec::new(), None);
         for branch in branches {
             let mut node = self.draft(branch, path).finish();
-            let is_union =
-                node.contains_key("anyOf") && node.keys().all(|keyword| keyword == "anyOf" || keyword == "description");
+            let is_union = node.contains_key("anyOf")
+                && node
+                    .keys()
+                    .all(|keyword| keyword == "anyOf" || keyword == "description");
             let nested = match node.shift_remove("anyOf") {
-                Some(Value::Array(nested)) if is_union => {
-                    nested.into_iter().map(|nested| keywords::inherit_description(nested, &node)).collect()
-                }
+                Some(Value::Array(nested)) if is_union => nested
+                    .into_iter()
+                    .map(|nested| keywords::inherit_description(nested, &node))
+                    .collect(),
                 other => {
                     node.extend(other.map(|branches| ("anyOf".to_owned(), branches)));
                     vec![Value::Object(node)]
                 }
             };
             for branch in nested {
-                if branch["type"] == "null" { null = null.or(Some(branch)) } else { flat.push(branch) }
+                if branch["type"] == "null" {
+                    null = null.or(Some(branch))
+                } else {
+                    flat.push(branch)
+                }
             }
         }
         flat.extend(null);
-        Draft { node: Node::from_iter([("anyOf".to_owned(), flat.into())]), ..Draft::default() }
+        Draft {
+            node: Node::from_iter([("anyOf".to_owned(), flat.into())]),
+            ..Draft::default()
+        }
     }
 
     fn object(&mut self, object: &Object, path: Option<&str>) -> Node {
         let mut node = keywords::typed("object");
-        let (mut properties, mut required) = (Map::with_capacity(object.properties.len()), Vec::new());
+        let (mut properties, mut required) =
+            (Map::with_capacity(object.properties.len()), Vec::new());
         let (mut aliases, mut three_states) = (Map::new(), Vec::new());
         for property in &object.properties {
             let mut schema = self.draft(&property.shape, path).finish();
@@ -300,7 +367,12 @@ impl<'a> Emitter<'a> {
                 schema.insert(SITE.into(), sites.len().into());
                 sites.push(property.site.clone());
             }
-            aliases.extend(property.aliases.iter().map(|alias| (alias.clone(), Value::from(&*property.name))));
+            aliases.extend(
+                property
+                    .aliases
+                    .iter()
+                    .map(|alias| (alias.clone(), Value::from(&*property.name))),
+            );
             properties.insert(property.name.clone(), schema.into());
         }
         if object.rest.is_none() || !properties.is_empty() {
@@ -311,16 +383,19 @@ impl<'a> Emitter<'a> {
         }
         if let Some(rest) = &object.rest {
             let keys = self.child(&rest.keys);
-            if keys
-                .as_object()
-                .is_some_and(|keys| keys.keys().any(|keyword| keyword != "type" && keyword != "description"))
-            {
+            if keys.as_object().is_some_and(|keys| {
+                keys.keys()
+                    .any(|keyword| keyword != "type" && keyword != "description")
+            }) {
                 node.insert("propertyNames".into(), keys);
             }
         }
         node.insert(
             "additionalProperties".into(),
-            object.rest.as_ref().map_or(false.into(), |rest| self.child(&rest.values)),
+            object
+                .rest
+                .as_ref()
+                .map_or(false.into(), |rest| self.child(&rest.values)),
         );
         if !aliases.is_empty() {
             self.note(&mut node, runtime::ALIASES, aliases.into());
@@ -334,7 +409,10 @@ impl<'a> Emitter<'a> {
 
 fn reference(name: &str) -> Draft {
     Draft {
-        node: Node::from_iter([("$ref".to_owned(), runtime::definition_reference(name).into())]),
+        node: Node::from_iter([(
+            "$ref".to_owned(),
+            runtime::definition_reference(name).into(),
+        )]),
         ..Draft::default()
     }
 }

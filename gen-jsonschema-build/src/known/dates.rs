@@ -36,9 +36,9 @@ pub fn lookup(path: &str) -> Option<Known> {
     Some(match path {
         "chrono::DateTime" | "jiff::Timestamp" => Fixed(|_| timestamp()),
         "chrono::NaiveDate" | "jiff::civil::Date" => Fixed(|_| Shape::format("date")),
-        "chrono::NaiveTime" | "jiff::civil::Time" => {
-            Fixed(|_| Shape::pattern(TIME).noting("A time of day with no offset, such as 09:30:00."))
-        }
+        "chrono::NaiveTime" | "jiff::civil::Time" => Fixed(|_| {
+            Shape::pattern(TIME).noting("A time of day with no offset, such as 09:30:00.")
+        }),
         "chrono::NaiveDateTime" | "jiff::civil::DateTime" => Fixed(|_| {
             Shape::pattern(&format!("{DATE}T{TIME}"))
                 .noting("A date and time with no offset, such as 2024-05-17T09:30:00.")
@@ -47,41 +47,67 @@ pub fn lookup(path: &str) -> Option<Known> {
         "chrono::Month" => Fixed(|_| Shape::one_of(MONTHS)),
         "chrono::TimeDelta" | "chrono::Duration" => Fixed(|_| {
             let most = i128::from(i64::MAX / 1000) - 1;
-            Shape::tuple(vec![Shape::between(-most, most), nanoseconds()]).noting("Seconds and nanoseconds.")
+            Shape::tuple(vec![Shape::between(-most, most), nanoseconds()])
+                .noting("Seconds and nanoseconds.")
         }),
 
         "jiff::Zoned" | "jiff::ZonedDateTime" => Fixed(|_| {
-            let shape = Shape::pattern(&format!(r"{DATE}T{TIME}(Z|[+-][0-9]{{2}}:[0-9]{{2}})?\[[A-Za-z0-9_/+:-]+\]"));
+            let shape = Shape::pattern(&format!(
+                r"{DATE}T{TIME}(Z|[+-][0-9]{{2}}:[0-9]{{2}})?\[[A-Za-z0-9_/+:-]+\]"
+            ));
             let example = "A date and time in a time zone (RFC 9557), such as 2024-05-17T09:30:00[Europe/Paris].";
-            Shape { is_fallible: true, ..shape.noting(example) }
+            Shape {
+                is_fallible: true,
+                ..shape.noting(example)
+            }
         }),
         "jiff::Span" => Fixed(|direction| {
-            let shape = if direction == Direction::Input { Shape::format("duration") } else { Shape::string() };
+            let shape = if direction == Direction::Input {
+                Shape::format("duration")
+            } else {
+                Shape::string()
+            };
             shape.noting("An ISO 8601 duration, such as P1DT2H.")
         }),
         "jiff::SignedDuration" => Fixed(|_| {
-            let (hours, minutes, seconds) = ("[0-9]{1,15}H", "[0-9]{1,9}M", r"[0-9]{1,9}(\.[0-9]{1,9})?S");
-            let pattern = format!("-?PT({hours}({minutes})?({seconds})?|{minutes}({seconds})?|{seconds})");
-            Shape::pattern(&pattern).noting("An ISO 8601 duration with no unit above hours, such as PT1H30M.")
+            let (hours, minutes, seconds) =
+                ("[0-9]{1,15}H", "[0-9]{1,9}M", r"[0-9]{1,9}(\.[0-9]{1,9})?S");
+            let pattern =
+                format!("-?PT({hours}({minutes})?({seconds})?|{minutes}({seconds})?|{seconds})");
+            Shape::pattern(&pattern)
+                .noting("An ISO 8601 duration with no unit above hours, such as PT1H30M.")
         }),
 
         // time reads strings only with a feature, which a build script cannot see. It reads these tuples always.
         "time::Date" => InputOnly(|| with_date(&[], "Year, and day of the year.")),
-        "time::Time" => InputOnly(|| Shape::tuple(clock().into()).noting("Hour, minute, second, nanosecond.")),
+        "time::Time" => {
+            InputOnly(|| Shape::tuple(clock().into()).noting("Hour, minute, second, nanosecond."))
+        }
         "time::PrimitiveDateTime" | "time::PlainDateTime" | "time::UtcDateTime" => {
-            InputOnly(|| with_date(&clock(), "Year, day of the year, hour, minute, second, nanosecond."))
+            InputOnly(|| {
+                with_date(
+                    &clock(),
+                    "Year, day of the year, hour, minute, second, nanosecond.",
+                )
+            })
         }
         "time::OffsetDateTime" => InputOnly(|| {
-            let parts =
-                "Year, day of the year, hour, minute, second, nanosecond, and the offset's hours, minutes and seconds.";
+            let parts = "Year, day of the year, hour, minute, second, nanosecond, and the offset's hours, minutes and seconds.";
             with_date(&[&clock()[..], &offset()].concat(), parts)
         }),
-        "time::UtcOffset" => InputOnly(|| Shape::tuple(offset().into()).noting("Hours, minutes, seconds.")),
+        "time::UtcOffset" => {
+            InputOnly(|| Shape::tuple(offset().into()).noting("Hours, minutes, seconds."))
+        }
         "time::Duration" | "time::SignedDuration" => InputOnly(|| {
-            Shape::tuple(vec![integer_shape("i64"), Shape::between(-999_999_999, 999_999_999)])
-                .noting("Seconds and nanoseconds.")
+            Shape::tuple(vec![
+                integer_shape("i64"),
+                Shape::between(-999_999_999, 999_999_999),
+            ])
+            .noting("Seconds and nanoseconds.")
         }),
-        "time::Weekday" => InputOnly(|| Shape::between(1, 7).noting("The day of the week; Monday is 1.")),
+        "time::Weekday" => {
+            InputOnly(|| Shape::between(1, 7).noting("The day of the week; Monday is 1."))
+        }
         "time::Month" => InputOnly(|| Shape::between(1, 12).noting("The month; January is 1.")),
         _ => return None,
     })
@@ -93,7 +119,11 @@ pub fn helper(path: &str) -> Option<Shape> {
         (module, "required") => (module, false),
         _ => (path, false),
     };
-    let prefixes = ["chrono::serde::ts_", "time::serde::timestamp::", "jiff::fmt::serde::timestamp::"];
+    let prefixes = [
+        "chrono::serde::ts_",
+        "time::serde::timestamp::",
+        "jiff::fmt::serde::timestamp::",
+    ];
     let shape = match path {
         "time::serde::rfc3339" | "time::serde::iso8601" => timestamp(),
         "time::serde::timestamp" => unix_time("second")?,
@@ -109,10 +139,17 @@ pub fn helper(path: &str) -> Option<Shape> {
 }
 
 pub fn unix_time(unit: &str) -> Option<Shape> {
-    let per_second = 1000i128
-        .pow(["second", "millisecond", "microsecond", "nanosecond"].iter().position(|known| *known == unit)? as u32);
+    let per_second = 1000i128.pow(
+        ["second", "millisecond", "microsecond", "nanosecond"]
+            .iter()
+            .position(|known| *known == unit)? as u32,
+    );
     let (min, max) = (FIRST_SECOND * per_second, LAST_SECOND * per_second);
-    let shape = if max > i64::MAX.into() { integer_shape("i64") } else { Shape::between(min, max) };
+    let shape = if max > i64::MAX.into() {
+        integer_shape("i64")
+    } else {
+        Shape::between(min, max)
+    };
     Some(shape.noting(&format!("Unix time in {unit}s.")))
 }
 
@@ -125,16 +162,31 @@ pub fn nanoseconds() -> Shape {
 }
 
 fn clock() -> [Shape; 4] {
-    [Shape::between(0, 23), Shape::between(0, 59), Shape::between(0, 59), nanoseconds()]
+    [
+        Shape::between(0, 23),
+        Shape::between(0, 59),
+        Shape::between(0, 59),
+        nanoseconds(),
+    ]
 }
 
 fn offset() -> [Shape; 3] {
-    [Shape::between(-23, 23), Shape::between(-59, 59), Shape::between(-59, 59)]
+    [
+        Shape::between(-23, 23),
+        Shape::between(-59, 59),
+        Shape::between(-59, 59),
+    ]
 }
 
 /// Day 366 is offered for the years in which every fourth is a leap year.
 fn with_date(rest: &[Shape], parts: &str) -> Shape {
-    let leap_year = Shape { keywords: vec![("multipleOf", 4.into())], ..Shape::between(1904, 2096) };
-    let dates = [[Shape::between(-9998, 9998), Shape::between(1, 365)], [leap_year, Shape::between(366, 366)]];
+    let leap_year = Shape {
+        keywords: vec![("multipleOf", 4.into())],
+        ..Shape::between(1904, 2096)
+    };
+    let dates = [
+        [Shape::between(-9998, 9998), Shape::between(1, 365)],
+        [leap_year, Shape::between(366, 366)],
+    ];
     Shape::union(dates.map(|date| Shape::tuple([&date[..], rest].concat()))).noting(parts)
 }

@@ -34,7 +34,16 @@ pub enum Known {
 const DETOURS: [(&str, &[&str]); 5] = [
     (
         "std",
-        &["hash_map", "hash_set", "btree_map", "btree_set", "vec_deque", "linked_list", "binary_heap", "primitive"],
+        &[
+            "hash_map",
+            "hash_set",
+            "btree_map",
+            "btree_set",
+            "vec_deque",
+            "linked_list",
+            "binary_heap",
+            "primitive",
+        ],
     ),
     ("serde_json", &["value", "map"]),
     ("chrono", &["prelude", "naive", "offset"]),
@@ -46,8 +55,16 @@ const DETOURS: [(&str, &[&str]); 5] = [
 pub fn canonical(path: &str) -> String {
     let mut segments = path.split("::");
     let krate = segments.next().unwrap_or_default();
-    let detours = DETOURS.iter().find(|(name, _)| *name == krate).map_or(&[][..], |(_, detours)| detours);
-    match (krate, &segments.filter(|segment| !detours.contains(segment)).collect::<Vec<_>>()[..]) {
+    let detours = DETOURS
+        .iter()
+        .find(|(name, _)| *name == krate)
+        .map_or(&[][..], |(_, detours)| detours);
+    match (
+        krate,
+        &segments
+            .filter(|segment| !detours.contains(segment))
+            .collect::<Vec<_>>()[..],
+    ) {
         ("std", [name]) if is_primitive(name) => (*name).to_owned(),
         (_, rest) => [&[krate], rest].concat().join("::"),
     }
@@ -55,9 +72,26 @@ pub fn canonical(path: &str) -> String {
 
 /// Crates that are known, and so not read even as path dependencies.
 pub fn is_crate(name: &str) -> bool {
-    let crates =
-        ["gen_jsonschema_runtime", "schemars", "chrono", "time", "jiff", "uuid", "url", "indexmap", "rust_decimal"];
-    crates.contains(&name) || ["serde", "serde_derive", "serde_json", "serde_repr", "serde_with"].contains(&name)
+    let crates = [
+        "gen_jsonschema_runtime",
+        "schemars",
+        "chrono",
+        "time",
+        "jiff",
+        "uuid",
+        "url",
+        "indexmap",
+        "rust_decimal",
+    ];
+    crates.contains(&name)
+        || [
+            "serde",
+            "serde_derive",
+            "serde_json",
+            "serde_repr",
+            "serde_with",
+        ]
+        .contains(&name)
 }
 
 pub fn is_primitive(name: &str) -> bool {
@@ -74,7 +108,10 @@ pub fn exists(path: &str, space: Space) -> bool {
         (Space::Type, "serde_with") => crate::lower::is_adapter(name),
         (Space::Type, "chrono::serde") => dates::helper(path).is_some(),
         // `std::String` and the like are no real paths.
-        (Space::Type, _) => lookup(&canonical(path)).is_some() && (!is_primitive(name) || module == "std::primitive"),
+        (Space::Type, _) => {
+            lookup(&canonical(path)).is_some()
+                && (!is_primitive(name) || module == "std::primitive")
+        }
     }
 }
 
@@ -92,7 +129,12 @@ pub fn integer(name: &str) -> Option<Integer> {
         "u" => (0, signed_max.saturating_mul(2).saturating_add(1)),
         _ => return None,
     };
-    Some(Integer { min, max, states_min: bits <= 16 || min == 0, states_max: bits <= 16 })
+    Some(Integer {
+        min,
+        max,
+        states_min: bits <= 16 || min == 0,
+        states_max: bits <= 16,
+    })
 }
 
 pub fn integer_shape(name: &str) -> Shape {
@@ -101,9 +143,16 @@ pub fn integer_shape(name: &str) -> Shape {
 
 /// The primitive inside `NonZeroU8` or `AtomicBool`, and whether it can be zero.
 pub fn wrapped_primitive(path: &str) -> Option<(String, bool)> {
-    let non_zero = path.strip_prefix("std::num::NonZero").map(|name| (name.to_lowercase(), false));
-    let atomic = || path.strip_prefix("std::sync::atomic::Atomic").map(|name| (name.to_lowercase(), true));
-    non_zero.or_else(atomic).filter(|(name, _)| is_primitive(name))
+    let non_zero = path
+        .strip_prefix("std::num::NonZero")
+        .map(|name| (name.to_lowercase(), false));
+    let atomic = || {
+        path.strip_prefix("std::sync::atomic::Atomic")
+            .map(|name| (name.to_lowercase(), true))
+    };
+    non_zero
+        .or_else(atomic)
+        .filter(|(name, _)| is_primitive(name))
 }
 
 /// `path` is [`canonical`].
@@ -111,14 +160,26 @@ pub fn lookup(path: &str) -> Option<Known> {
     use Known::Fixed;
     Some(match path {
         "bool" => Fixed(|_| Kind::Bool.into()),
-        "char" => Fixed(|_| Kind::String(Text { is_char: true, ..Text::default() }).into()),
+        "char" => Fixed(|_| {
+            Kind::String(Text {
+                is_char: true,
+                ..Text::default()
+            })
+            .into()
+        }),
         "f32" => Fixed(|_| Kind::Float { is_single: true }.into()),
         "f64" | "serde_json::Number" => Fixed(|_| Kind::Float { is_single: false }.into()),
-        "str" | "std::string::String" | "std::path::PathBuf" | "std::path::Path" => Fixed(|_| Shape::string()),
+        "str" | "std::string::String" | "std::path::PathBuf" | "std::path::Path" => {
+            Fixed(|_| Shape::string())
+        }
         "std::marker::PhantomData" => Fixed(|_| Kind::Null.into()),
 
-        "std::boxed::Box" | "std::rc::Rc" | "std::sync::Arc" | "std::borrow::Cow" => Known::Transparent,
-        "std::cell::Cell" | "std::cell::RefCell" | "std::sync::Mutex" | "std::sync::RwLock" => Known::Transparent,
+        "std::boxed::Box" | "std::rc::Rc" | "std::sync::Arc" | "std::borrow::Cow" => {
+            Known::Transparent
+        }
+        "std::cell::Cell" | "std::cell::RefCell" | "std::sync::Mutex" | "std::sync::RwLock" => {
+            Known::Transparent
+        }
         "std::num::Wrapping" | "std::num::Saturating" | "std::cmp::Reverse" => Known::Transparent,
         "std::option::Option" => Known::Option,
         "std::result::Result" => Known::Result,
@@ -127,22 +188,33 @@ pub fn lookup(path: &str) -> Option<Known> {
 
         "std::vec::Vec" | "std::collections::VecDeque" => Known::List,
         "std::collections::LinkedList" | "std::collections::BinaryHeap" => Known::List,
-        "std::collections::HashSet" | "std::collections::BTreeSet" | "indexmap::IndexSet" => Known::Set,
-        "std::collections::HashMap" | "std::collections::BTreeMap" | "indexmap::IndexMap" => Known::Map,
+        "std::collections::HashSet" | "std::collections::BTreeSet" | "indexmap::IndexSet" => {
+            Known::Set
+        }
+        "std::collections::HashMap" | "std::collections::BTreeMap" | "indexmap::IndexMap" => {
+            Known::Map
+        }
 
         "std::ops::Range" | "std::ops::RangeInclusive" => Known::Range(&["start", "end"]),
         "std::ops::RangeFrom" => Known::Range(&["start"]),
         "std::ops::RangeTo" => Known::Range(&["end"]),
         "std::ops::Bound" => Known::Bound,
         "std::time::Duration" => Known::Seconds(["secs", "nanos"], u64::MAX as i128),
-        "std::time::SystemTime" => Known::Seconds(["secs_since_epoch", "nanos_since_epoch"], dates::LAST_SECOND),
+        "std::time::SystemTime" => Known::Seconds(
+            ["secs_since_epoch", "nanos_since_epoch"],
+            dates::LAST_SECOND,
+        ),
 
         "std::net::Ipv4Addr" => Fixed(|_| Shape::format("ipv4")),
         "std::net::Ipv6Addr" => Fixed(|_| Shape::format("ipv6")),
-        "std::net::IpAddr" => Fixed(|_| Shape::union([Shape::format("ipv4"), Shape::format("ipv6")])),
+        "std::net::IpAddr" => {
+            Fixed(|_| Shape::union([Shape::format("ipv4"), Shape::format("ipv6")]))
+        }
         "std::net::SocketAddrV4" => Fixed(|_| text::socket_v4()),
         "std::net::SocketAddrV6" => Fixed(text::socket_v6),
-        "std::net::SocketAddr" => Fixed(|direction| Shape::union([text::socket_v4(), text::socket_v6(direction)])),
+        "std::net::SocketAddr" => {
+            Fixed(|direction| Shape::union([text::socket_v4(), text::socket_v6(direction)]))
+        }
 
         "gen_jsonschema_runtime::Optional" => Known::Optional,
         "gen_jsonschema_runtime::Nullable" => Known::Nullable,
@@ -155,7 +227,10 @@ pub fn lookup(path: &str) -> Option<Known> {
         "url::Url" => Fixed(|_| Shape::format("uri")),
         "rust_decimal::Decimal" => Fixed(|direction| match direction {
             Direction::Input => text::decimal(direction),
-            Direction::Output => Shape::union([text::decimal(direction), Kind::Float { is_single: false }.into()]),
+            Direction::Output => Shape::union([
+                text::decimal(direction),
+                Kind::Float { is_single: false }.into(),
+            ]),
         }),
         _ => return dates::lookup(path),
     })
@@ -163,7 +238,9 @@ pub fn lookup(path: &str) -> Option<Known> {
 
 /// The JSON of a module named by `#[serde(with)]`, where that does not depend on the field's type.
 pub fn helper(path: &str, direction: Direction) -> Option<Shape> {
-    let (path, is_option) = path.strip_suffix("_option").map_or((path, false), |path| (path, true));
+    let (path, is_option) = path
+        .strip_suffix("_option")
+        .map_or((path, false), |path| (path, true));
     let shape = match path {
         "rust_decimal::serde::str" => text::decimal(direction),
         "rust_decimal::serde::float" => Kind::Float { is_single: false }.into(),

@@ -10,15 +10,27 @@ use serde_json::Value;
 use std::rc::Rc;
 
 impl Lowerer<'_> {
-    pub(super) fn constrain(&mut self, shape: Shape, constraints: &[Constraint], scope: &Scope) -> Result<Shape> {
-        let Some(first) = constraints.first() else { return Ok(shape) };
+    pub(super) fn constrain(
+        &mut self,
+        shape: Shape,
+        constraints: &[Constraint],
+        scope: &Scope,
+    ) -> Result<Shape> {
+        let Some(first) = constraints.first() else {
+            return Ok(shape);
+        };
         let mut shape = self.peel(&shape, &first.site)?;
         if let Kind::Nullable(inner) = &shape.kind {
             let inner = self.constrain(Shape::clone(inner), constraints, scope)?;
-            return Ok(Shape { kind: Kind::Nullable(Rc::new(inner)), ..shape });
+            return Ok(Shape {
+                kind: Kind::Nullable(Rc::new(inner)),
+                ..shape
+            });
         }
         for constraint in constraints {
-            let added = self.evaluate(&constraint.value, scope).and_then(|value| add(&mut shape, constraint, &value));
+            let added = self
+                .evaluate(&constraint.value, scope)
+                .and_then(|value| add(&mut shape, constraint, &value));
             self.current().errors.extend(added.err());
         }
         check_satisfiable(&shape)
@@ -34,9 +46,9 @@ fn add(shape: &mut Shape, constraint: &Constraint, value: &Constant) -> Result<(
         Kind::Integer(_) | Kind::Float { .. } => "number",
         Kind::String(_) => "string",
         Kind::Array(_) => "array",
-        Kind::Given(schema) => {
-            schema["type"].as_str().map_or("", |name| if name == "integer" { "number" } else { name })
-        }
+        Kind::Given(schema) => schema["type"]
+            .as_str()
+            .map_or("", |name| if name == "integer" { "number" } else { name }),
         _ => "",
     };
     let keyword = match (constraint.keyword, subject) {
@@ -57,29 +69,42 @@ fn add(shape: &mut Shape, constraint: &Constraint, value: &Constant) -> Result<(
             format!("this constraint is for {subjects}, and does not fit the field's type"),
         );
         return Err(if subject == "array" {
-            error.help("to constrain the items, give them a newtype with the constraint on its field")
+            error.help(
+                "to constrain the items, give them a newtype with the constraint on its field",
+            )
         } else {
             error
         });
     }
     let is_count = keyword.ends_with("Length") || keyword == "minItems" || keyword == "maxItems";
     match (keyword, value, &shape.kind) {
-        ("pattern", Constant::Text(pattern), _) => handwritten::check_pattern(pattern, &constraint.site)?,
+        ("pattern", Constant::Text(pattern), _) => {
+            handwritten::check_pattern(pattern, &constraint.site)?
+        }
         ("format", Constant::Text(_), _) | ("uniqueItems", Constant::Bool(true), _) => {}
         ("uniqueItems", Constant::Bool(false), _) => return Ok(()),
         ("pattern" | "format", ..) => return error("expected a string".to_owned()),
         ("uniqueItems", ..) => return error("expected `true` or `false`".to_owned()),
         (_, Constant::Int(0..), _) if is_count => {}
-        _ if is_count => return error("expected a count: an integer that is not negative".to_owned()),
-        (_, Constant::Text(_) | Constant::Bool(_), _) => return error("expected a number".to_owned()),
+        _ if is_count => {
+            return error("expected a count: an integer that is not negative".to_owned());
+        }
+        (_, Constant::Text(_) | Constant::Bool(_), _) => {
+            return error("expected a number".to_owned());
+        }
         ("multipleOf", ..) if value.to_value().as_f64() <= Some(0.0) => {
             return error("expected a number above zero".to_owned());
         }
         (_, Constant::Float(float), Kind::Integer(_)) if float.fract() != 0.0 => {
             return error("expected an integer, like the field".to_owned());
         }
-        ("minimum" | "maximum", Constant::Int(int), Kind::Integer(range)) if !(range.min..=range.max).contains(int) => {
-            return error(format!("{int} is outside the range of the field's type, {} to {}", range.min, range.max));
+        ("minimum" | "maximum", Constant::Int(int), Kind::Integer(range))
+            if !(range.min..=range.max).contains(int) =>
+        {
+            return error(format!(
+                "{int} is outside the range of the field's type, {} to {}",
+                range.min, range.max
+            ));
         }
         _ => {}
     }
@@ -90,30 +115,54 @@ fn add(shape: &mut Shape, constraint: &Constraint, value: &Constant) -> Result<(
         _ => None,
     };
     let is_single = matches!(keyword, "pattern" | "format" | "multipleOf");
-    if is_single && stated(shape, keyword).chain(&built_in).any(|other| *other != value) {
-        return error(format!("the field's type already has a `{keyword}`, and a schema can hold only one"));
+    if is_single
+        && stated(shape, keyword)
+            .chain(&built_in)
+            .any(|other| *other != value)
+    {
+        return error(format!(
+            "the field's type already has a `{keyword}`, and a schema can hold only one"
+        ));
     }
     shape.keywords.push((keyword, value));
     Ok(())
 }
 
 fn stated<'a>(shape: &'a Shape, keyword: &'a str) -> impl Iterator<Item = &'a Value> {
-    shape.keywords.iter().filter(move |(other, _)| *other == keyword).map(|(_, value)| value)
+    shape
+        .keywords
+        .iter()
+        .filter(move |(other, _)| *other == keyword)
+        .map(|(_, value)| value)
 }
 
 fn check_satisfiable(shape: &Shape) -> Result<(), String> {
     let (own_min, own_max) = match &shape.kind {
         Kind::Integer(range) => (range.min as f64, range.max as f64),
-        Kind::Array(array) => (array.min as f64, array.max.map_or(f64::MAX, |max| max as f64)),
+        Kind::Array(array) => (
+            array.min as f64,
+            array.max.map_or(f64::MAX, |max| max as f64),
+        ),
         Kind::String(text) if text.is_char => (1.0, 1.0),
         _ => (f64::MIN, f64::MAX),
     };
     let values = |keywords: &'static [&str]| {
-        keywords.iter().flat_map(|keyword| stated(shape, keyword)).filter_map(Value::as_f64)
+        keywords
+            .iter()
+            .flat_map(|keyword| stated(shape, keyword))
+            .filter_map(Value::as_f64)
     };
     let above = values(&["exclusiveMinimum"]).map(f64::next_up);
     let below = values(&["exclusiveMaximum"]).map(f64::next_down);
-    let min = values(&["minimum", "minLength", "minItems"]).chain(above).fold(own_min, f64::max);
-    let max = values(&["maximum", "maxLength", "maxItems"]).chain(below).fold(own_max, f64::min);
-    if min <= max { Ok(()) } else { Err("the lower bound is above the upper one".to_owned()) }
+    let min = values(&["minimum", "minLength", "minItems"])
+        .chain(above)
+        .fold(own_min, f64::max);
+    let max = values(&["maximum", "maxLength", "maxItems"])
+        .chain(below)
+        .fold(own_max, f64::min);
+    if min <= max {
+        Ok(())
+    } else {
+        Err("the lower bound is above the upper one".to_owned())
+    }
 }

@@ -7,7 +7,9 @@ use super::named::annotated;
 use super::{Lowerer, Scope};
 use crate::declaration::{Container, Declaration, Style, Tagging, Variant};
 use crate::diagnostic::{Cause, Diagnostic, Result};
-use crate::shape::{Attempt, Buffer, Direction, Kind, Literals, Object, Property, Shape, ToolVariant};
+use crate::shape::{
+    Attempt, Buffer, Direction, Kind, Literals, Object, Property, Shape, ToolVariant,
+};
 use serde_json::Value;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -20,15 +22,29 @@ impl Lowerer<'_> {
         declaration: &Declaration,
         scope: &Scope,
     ) -> Result<Shape> {
-        let owner = Owner { container, declaration, scope, is_struct: false };
+        let owner = Owner {
+            container,
+            declaration,
+            scope,
+            is_struct: false,
+        };
         let direction = self.direction();
-        let variants: Vec<_> = variants.iter().filter(|variant| !variant.is_skipped[direction]).collect();
+        let variants: Vec<_> = variants
+            .iter()
+            .filter(|variant| !variant.is_skipped[direction])
+            .collect();
         self.check_variants(container, &variants, scope)?;
         let (mut branches, mut units, mut attempts) = (Vec::new(), Vec::new(), Vec::new());
         let mut units_at = None;
         for &variant in &variants {
-            let tagging = if variant.is_untagged { &Tagging::Untagged } else { &container.tagging };
-            let content = self.variant_content(variant, owner).unwrap_or_else(|error| Some(self.invalid(error)));
+            let tagging = if variant.is_untagged {
+                &Tagging::Untagged
+            } else {
+                &container.tagging
+            };
+            let content = self
+                .variant_content(variant, owner)
+                .unwrap_or_else(|error| Some(self.invalid(error)));
             if declaration.attributes.tools {
                 self.add_tool(variant, tagging, content.as_ref());
             }
@@ -37,8 +53,9 @@ impl Lowerer<'_> {
                 units.push(variant);
                 vec![self.unit_names(&[variant])]
             } else {
-                let shapes =
-                    self.branches(variant, tagging, content, owner).unwrap_or_else(|error| vec![self.invalid(error)]);
+                let shapes = self
+                    .branches(variant, tagging, content, owner)
+                    .unwrap_or_else(|error| vec![self.invalid(error)]);
                 branches.extend(shapes.iter().cloned());
                 shapes
             };
@@ -60,19 +77,39 @@ impl Lowerer<'_> {
             None => {}
         }
         let is_buffered = is_untagged || matches!(container.tagging, Tagging::Internal { .. });
-        let buffer =
-            is_untagged.then(|| Rc::new(Buffer { site: scope.near.clone(), reason: "`untagged`", parses_keys: false }));
-        Ok(Shape { buffer, ..Kind::Union { branches: branches.into(), is_buffered }.into() })
+        let buffer = is_untagged.then(|| {
+            Rc::new(Buffer {
+                site: scope.near.clone(),
+                reason: "`untagged`",
+                parses_keys: false,
+            })
+        });
+        Ok(Shape {
+            buffer,
+            ..Kind::Union {
+                branches: branches.into(),
+                is_buffered,
+            }
+            .into()
+        })
     }
 
-    fn check_variants(&self, container: &Container, variants: &[&Variant], scope: &Scope) -> Result<()> {
+    fn check_variants(
+        &self,
+        container: &Container,
+        variants: &[&Variant],
+        scope: &Scope,
+    ) -> Result<()> {
         if variants.is_empty() {
-            return Err(Diagnostic::at(&scope.near, "this enum has no variant that serde uses, so no JSON fits it"));
+            return Err(Diagnostic::at(
+                &scope.near,
+                "this enum has no variant that serde uses, so no JSON fits it",
+            ));
         }
         let mut owners = HashMap::new();
-        for variant in
-            variants.iter().filter(|variant| !variant.is_untagged && !matches!(container.tagging, Tagging::Untagged))
-        {
+        for variant in variants.iter().filter(|variant| {
+            !variant.is_untagged && !matches!(container.tagging, Tagging::Untagged)
+        }) {
             if container.is_identifier && variant.fields.style != Style::Unit {
                 return Err(Diagnostic::at(
                     &variant.site,
@@ -90,7 +127,12 @@ impl Lowerer<'_> {
                     .help("rename or skip one of them")
                     .because(Cause::SerdeMisreads));
             }
-            owners.extend([name].into_iter().chain(&variant.aliases).map(|name| (name, variant.site.clone())));
+            owners.extend(
+                [name]
+                    .into_iter()
+                    .chain(&variant.aliases)
+                    .map(|name| (name, variant.site.clone())),
+            );
         }
         Ok(())
     }
@@ -101,8 +143,8 @@ impl Lowerer<'_> {
             return Ok(Some(given));
         }
         if let Some(helper) = &variant.helper[self.direction()] {
-            let own =
-                (variant.fields.style == Style::Newtype).then(|| self.resolve(&variant.fields.list[0].ty, owner.scope));
+            let own = (variant.fields.style == Style::Newtype)
+                .then(|| self.resolve(&variant.fields.list[0].ty, owner.scope));
             if let Some(shape) = self.helper(helper, own, owner.scope, &variant.site)? {
                 return Ok(Some(shape));
             }
@@ -114,8 +156,12 @@ impl Lowerer<'_> {
         if is_unit {
             Ok(None)
         } else {
-            self.content(fields, Vec::new(), owner)
-                .map(|shape| Some(Shape { is_fallible: is_fallible || shape.is_fallible, ..shape }))
+            self.content(fields, Vec::new(), owner).map(|shape| {
+                Some(Shape {
+                    is_fallible: is_fallible || shape.is_fallible,
+                    ..shape
+                })
+            })
         }
     }
 
@@ -128,54 +174,115 @@ impl Lowerer<'_> {
     ) -> Result<Vec<Shape>> {
         let (name, site) = (&variant.name[self.direction()], &variant.site);
         let aliases = self.aliases(variant);
-        let tag = |key: &str| Property::required(key, tag_value(name, aliases, variant.is_other), site);
-        let buffer = |reason| Rc::new(Buffer { site: site.clone(), reason, parses_keys: false });
+        let tag =
+            |key: &str| Property::required(key, tag_value(name, aliases, variant.is_other), site);
+        let buffer = |reason| {
+            Rc::new(Buffer {
+                site: site.clone(),
+                reason,
+                parses_keys: false,
+            })
+        };
         let record = |properties, denies_unknown| {
-            Shape::from(Object { properties, denies_unknown, consumes: true, ..Object::default() })
+            Shape::from(Object {
+                properties,
+                denies_unknown,
+                consumes: true,
+                ..Object::default()
+            })
         };
         let shapes = match (tagging, content) {
             (Tagging::Untagged, content) => vec![content.unwrap_or(Kind::Null.into())],
             (Tagging::External, content) => {
                 let property = Property::required(name, content.unwrap_or(Kind::Null.into()), site);
-                vec![record(vec![Property { aliases: aliases.to_vec(), ..property }], true)]
+                vec![record(
+                    vec![Property {
+                        aliases: aliases.to_vec(),
+                        ..property
+                    }],
+                    true,
+                )]
             }
-            (Tagging::Adjacent { tag: key, content: content_key }, content) => {
-                let content = content
-                    .map(|content| Property::required(content_key, content.buffered(&buffer("an adjacent tag")), site));
-                vec![record([tag(key)].into_iter().chain(content).collect(), owner.container.denies_unknown)]
+            (
+                Tagging::Adjacent {
+                    tag: key,
+                    content: content_key,
+                },
+                content,
+            ) => {
+                let content = content.map(|content| {
+                    Property::required(
+                        content_key,
+                        content.buffered(&buffer("an adjacent tag")),
+                        site,
+                    )
+                });
+                vec![record(
+                    [tag(key)].into_iter().chain(content).collect(),
+                    owner.container.denies_unknown,
+                )]
             }
             (Tagging::Internal { tag: key }, content) => {
-                let forms =
-                    self.tagged(&tag(key), &content.unwrap_or(Kind::Null.into()), &buffer("an internal tag"))?;
+                let forms = self.tagged(
+                    &tag(key),
+                    &content.unwrap_or(Kind::Null.into()),
+                    &buffer("an internal tag"),
+                )?;
                 if forms.len() > 1 {
-                    vec![Shape::union(forms.into_iter().map(Form::into_shape).collect::<Vec<_>>())]
+                    vec![Shape::union(
+                        forms.into_iter().map(Form::into_shape).collect::<Vec<_>>(),
+                    )]
                 } else {
                     forms.into_iter().map(Form::into_shape).collect()
                 }
             }
         };
-        Ok(shapes.into_iter().map(|shape| annotated(shape, &variant.attributes)).collect())
+        Ok(shapes
+            .into_iter()
+            .map(|shape| annotated(shape, &variant.attributes))
+            .collect())
     }
 
     fn aliases<'v>(&self, variant: &'v Variant) -> &'v [String] {
-        if self.direction() == Direction::Input { &variant.aliases } else { &[] }
+        if self.direction() == Direction::Input {
+            &variant.aliases
+        } else {
+            &[]
+        }
     }
 
     /// One string enum for all the unit variants, with their doc comments listed.
     fn unit_names(&self, units: &[&Variant]) -> Shape {
         let name = |variant: &Variant| variant.name[self.direction()].clone();
         let mut values: Vec<Value> = units.iter().map(|variant| name(variant).into()).collect();
-        let docs = listing(values.iter().zip(units.iter().map(|variant| variant.attributes.description.as_deref())));
+        let docs = listing(
+            values.iter().zip(
+                units
+                    .iter()
+                    .map(|variant| variant.attributes.description.as_deref()),
+            ),
+        );
         if self.direction() == Direction::Output {
             let mut seen = std::collections::HashSet::new();
             values.retain(|value| seen.insert(value.clone()));
         }
         let aliases = units
             .iter()
-            .flat_map(|variant| self.aliases(variant).iter().map(|alias| (alias.clone(), name(variant))))
+            .flat_map(|variant| {
+                self.aliases(variant)
+                    .iter()
+                    .map(|alias| (alias.clone(), name(variant)))
+            })
             .collect();
         let catches_all = units.iter().any(|variant| variant.is_other);
-        Shape::from(Literals { values, aliases, are_variants: true, is_tag: false, catches_all }).noting(&docs)
+        Shape::from(Literals {
+            values,
+            aliases,
+            are_variants: true,
+            is_tag: false,
+            catches_all,
+        })
+        .noting(&docs)
     }
 
     fn add_tool(&mut self, variant: &Variant, tagging: &Tagging, content: Option<&Shape>) {
@@ -186,12 +293,24 @@ impl Lowerer<'_> {
             ));
         }
         let is_unit = content.is_none_or(|content| {
-            self.peel(content, &variant.site).is_ok_and(|content| matches!(content.kind, Kind::Null))
+            self.peel(content, &variant.site)
+                .is_ok_and(|content| matches!(content.kind, Kind::Null))
         });
-        let arguments = content.filter(|_| !is_unit).cloned().unwrap_or(Object::default().into());
-        let (name, arguments) = (variant.name[self.direction()].clone(), annotated(arguments, &variant.attributes));
+        let arguments = content
+            .filter(|_| !is_unit)
+            .cloned()
+            .unwrap_or(Object::default().into());
+        let (name, arguments) = (
+            variant.name[self.direction()].clone(),
+            annotated(arguments, &variant.attributes),
+        );
         if !variant.is_other {
-            self.current().tools.push(ToolVariant { name, site: variant.site.clone(), arguments, is_unit });
+            self.current().tools.push(ToolVariant {
+                name,
+                site: variant.site.clone(),
+                arguments,
+                is_unit,
+            });
         }
     }
 
@@ -206,25 +325,50 @@ impl Lowerer<'_> {
                 next = int;
             }
             values.push(Constant::Int(next).to_value());
-            let doc = variant.attributes.description.as_ref().map(|doc| format!(". {doc}"));
+            let doc = variant
+                .attributes
+                .description
+                .as_ref()
+                .map(|doc| format!(". {doc}"));
             meanings.push(format!("{}{}", variant.ident, doc.unwrap_or_default()));
             next = next.saturating_add(1);
         }
-        let docs = listing(values.iter().zip(meanings.iter().map(|meaning| Some(&**meaning))));
+        let docs = listing(
+            values
+                .iter()
+                .zip(meanings.iter().map(|meaning| Some(&**meaning))),
+        );
         Ok(Shape::one_of(values).noting(&docs))
     }
 }
 
 pub(super) fn tag_value(name: &str, aliases: &[String], catches_all: bool) -> Shape {
-    let aliases = aliases.iter().map(|alias| (alias.clone(), name.to_owned())).collect();
-    Literals { values: vec![name.into()], aliases, are_variants: false, is_tag: true, catches_all }.into()
+    let aliases = aliases
+        .iter()
+        .map(|alias| (alias.clone(), name.to_owned()))
+        .collect();
+    Literals {
+        values: vec![name.into()],
+        aliases,
+        are_variants: false,
+        is_tag: true,
+        catches_all,
+    }
+    .into()
 }
 
 /// A line for each value that has a description.
 pub(super) fn listing<'a>(entries: impl Iterator<Item = (&'a Value, Option<&'a str>)>) -> String {
     let line = |(value, doc): (&Value, Option<&str>)| {
-        let name = value.as_str().map_or_else(|| value.to_string(), String::from);
-        Some(format!("- `{name}`: {}", doc.filter(|doc| !doc.is_empty())?.replace("\n\n", "\n").replace('\n', "\n  ")))
+        let name = value
+            .as_str()
+            .map_or_else(|| value.to_string(), String::from);
+        Some(format!(
+            "- `{name}`: {}",
+            doc.filter(|doc| !doc.is_empty())?
+                .replace("\n\n", "\n")
+                .replace('\n', "\n  ")
+        ))
     };
     entries.filter_map(line).collect::<Vec<_>>().join("\n")
 }

@@ -4,7 +4,9 @@ use super::flatten::Part;
 use super::named::annotated;
 use super::types::Ty;
 use super::{Lowerer, Scope, TyId};
-use crate::declaration::{Container, Declaration, Field, FieldDefault, Fields, Style, Tagging, segments};
+use crate::declaration::{
+    Container, Declaration, Field, FieldDefault, Fields, Style, Tagging, segments,
+};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::known::{self, Known};
 use crate::shape::{Array, Direction, Kind, Object, Presence, Property, Shape, ValueField};
@@ -28,10 +30,18 @@ impl Lowerer<'_> {
         declaration: &Declaration,
         scope: &Scope,
     ) -> Result<Shape> {
-        let owner = Owner { container, declaration, scope, is_struct: true };
+        let owner = Owner {
+            container,
+            declaration,
+            scope,
+            is_struct: true,
+        };
         let direction = self.direction();
         if container.is_transparent {
-            let field = fields.list.iter().find(|field| field.is_transparent[direction]);
+            let field = fields
+                .list
+                .iter()
+                .find(|field| field.is_transparent[direction]);
             return Ok(field.map_or(Kind::Invalid.into(), |field| self.field(field, owner)));
         }
         let mut head = Vec::new();
@@ -40,18 +50,31 @@ impl Lowerer<'_> {
             && (direction == Direction::Output || !container.denies_unknown)
         {
             let value = super::enums::tag_value(&container.name[direction], &[], false);
-            head.push(Property { presence: Presence::Ignored, ..Property::required(tag, value, &scope.near) });
+            head.push(Property {
+                presence: Presence::Ignored,
+                ..Property::required(tag, value, &scope.near)
+            });
         }
         self.content(fields, head, owner)
     }
 
     /// The JSON of a struct, or of a variant without its tag. `head` comes before the named fields.
-    pub(super) fn content(&mut self, fields: &Fields, head: Vec<Property>, owner: Owner) -> Result<Shape> {
+    pub(super) fn content(
+        &mut self,
+        fields: &Fields,
+        head: Vec<Property>,
+        owner: Owner,
+    ) -> Result<Shape> {
         let direction = self.direction();
-        let present = fields.list.iter().filter(|field| !field.is_skipped[direction]);
+        let present = fields
+            .list
+            .iter()
+            .filter(|field| !field.is_skipped[direction]);
         match fields.style {
             Style::Unit => Ok(Kind::Null.into()),
-            Style::Newtype if !owner.is_struct && fields.list[0].is_skipped[direction] => Ok(Kind::Null.into()),
+            Style::Newtype if !owner.is_struct && fields.list[0].is_skipped[direction] => {
+                Ok(Kind::Null.into())
+            }
             Style::Newtype => Ok(self.field(&fields.list[0], owner)),
             Style::Tuple => self.tuple(&present.collect::<Vec<_>>(), owner),
             Style::Named => {
@@ -77,19 +100,37 @@ impl Lowerer<'_> {
     fn tuple(&mut self, fields: &[&Field], owner: Owner) -> Result<Shape> {
         let direction = self.direction();
         let may_be_absent = |field: &Field| match direction {
-            Direction::Input => field.default != FieldDefault::None || owner.container.default != FieldDefault::None,
+            Direction::Input => {
+                field.default != FieldDefault::None || owner.container.default != FieldDefault::None
+            }
             Direction::Output => field.skip_if.is_some(),
         };
-        let min = fields.iter().rposition(|field| !may_be_absent(field)).map_or(0, |last| last + 1);
-        let shifting = fields.iter().rev().skip(1).find(|field| direction == Direction::Output && may_be_absent(field));
+        let min = fields
+            .iter()
+            .rposition(|field| !may_be_absent(field))
+            .map_or(0, |last| last + 1);
+        let shifting = fields
+            .iter()
+            .rev()
+            .skip(1)
+            .find(|field| direction == Direction::Output && may_be_absent(field));
         if let Some(field) = shifting {
             return Err(Diagnostic::at(
                 &field.site,
                 "`skip_serializing_if` in a tuple moves the later items, which no schema can follow",
             ));
         }
-        let prefix = fields.iter().map(|field| self.field(field, owner)).collect();
-        Ok(Kind::Array(Rc::new(Array { prefix, min, max: Some(fields.len()), ..Array::default() })).into())
+        let prefix = fields
+            .iter()
+            .map(|field| self.field(field, owner))
+            .collect();
+        Ok(Kind::Array(Rc::new(Array {
+            prefix,
+            min,
+            max: Some(fields.len()),
+            ..Array::default()
+        }))
+        .into())
     }
 
     fn property(&mut self, field: &Field, owner: Owner) -> Property {
@@ -105,44 +146,70 @@ impl Lowerer<'_> {
                     && field.skip_if.is_none()
                     && !field.is_always_written
                     && matches!(wrapper, Some(Known::Option));
-                let tests_none = field
-                    .skip_if
-                    .as_ref()
-                    .is_some_and(|test| segments(test).ends_with(&["Option".into(), "is_none".into()]));
-                if let (Kind::Nullable(inner), true, None) =
-                    (&shape.kind, omits_none || tests_none, &field.helper[direction])
-                {
+                let tests_none = field.skip_if.as_ref().is_some_and(|test| {
+                    segments(test).ends_with(&["Option".into(), "is_none".into()])
+                });
+                if let (Kind::Nullable(inner), true, None) = (
+                    &shape.kind,
+                    omits_none || tests_none,
+                    &field.helper[direction],
+                ) {
                     let inner = Shape::clone(inner);
                     shape = Shape {
                         keywords: [&inner.keywords[..], &shape.keywords].concat(),
                         ..inner.described(shape.description.as_deref())
                     };
                 }
-                if omits_none || field.skip_if.is_some() { Presence::Optional } else { Presence::Required }
+                if omits_none || field.skip_if.is_some() {
+                    Presence::Optional
+                } else {
+                    Presence::Required
+                }
             }
         };
-        let aliases = if direction == Direction::Input { field.aliases.clone() } else { Vec::new() };
-        Property { name: field.name[direction].clone(), aliases, shape, presence, site: field.site.clone() }
+        let aliases = if direction == Direction::Input {
+            field.aliases.clone()
+        } else {
+            Vec::new()
+        };
+        Property {
+            name: field.name[direction].clone(),
+            aliases,
+            shape,
+            presence,
+            site: field.site.clone(),
+        }
     }
 
     fn presence(&mut self, field: &Field, ty: TyId, owner: Owner) -> Presence {
         let wrapper = self.wrapper(ty);
         let is_option = matches!(wrapper, Some(Known::Option));
-        let is_handed_on = field.helper[Direction::Input].is_some() || field.adapter[Direction::Input].is_some();
+        let is_handed_on =
+            field.helper[Direction::Input].is_some() || field.adapter[Direction::Input].is_some();
         let default = match (field.default, owner.container.default) {
-            (FieldDefault::None, FieldDefault::Trait) if !owner.declaration.derives.default => FieldDefault::Function,
-            (FieldDefault::None, FieldDefault::None) if is_option && (!is_handed_on || field.adapter_adds_default) => {
+            (FieldDefault::None, FieldDefault::Trait) if !owner.declaration.derives.default => {
+                FieldDefault::Function
+            }
+            (FieldDefault::None, FieldDefault::None)
+                if is_option && (!is_handed_on || field.adapter_adds_default) =>
+            {
                 FieldDefault::Trait
             }
             (FieldDefault::None, inherited) => inherited,
             (own, _) => own,
         };
-        let inner = self.types.foreign(ty).and_then(|(_, arguments)| arguments.first().copied());
-        let is_double_option =
-            is_handed_on && inner.is_some_and(|inner| matches!(self.wrapper(inner), Some(Known::Option)));
+        let inner = self
+            .types
+            .foreign(ty)
+            .and_then(|(_, arguments)| arguments.first().copied());
+        let is_double_option = is_handed_on
+            && inner.is_some_and(|inner| matches!(self.wrapper(inner), Some(Known::Option)));
         match default {
             FieldDefault::None => Presence::Required,
-            FieldDefault::Trait if matches!(wrapper, Some(Known::Option | Known::Nullable)) && !is_double_option => {
+            FieldDefault::Trait
+                if matches!(wrapper, Some(Known::Option | Known::Nullable))
+                    && !is_double_option =>
+            {
                 Presence::Optional
             }
             FieldDefault::Trait | FieldDefault::Function => Presence::Distinct,
@@ -160,22 +227,30 @@ impl Lowerer<'_> {
 
     fn check_optional(&mut self, field: &Field, wrapper: Option<Known>, owner: Owner) {
         let derives = &owner.declaration.derives;
-        let has_default = field.default != FieldDefault::None || owner.container.default != FieldDefault::None;
-        let lacks_default = derives.deserialize.is_some() && !field.is_skipped[Direction::Input] && !has_default;
-        let lacks_skip = derives.serialize.is_some() && !field.is_skipped[Direction::Output] && field.skip_if.is_none();
+        let has_default =
+            field.default != FieldDefault::None || owner.container.default != FieldDefault::None;
+        let lacks_default =
+            derives.deserialize.is_some() && !field.is_skipped[Direction::Input] && !has_default;
+        let lacks_skip = derives.serialize.is_some()
+            && !field.is_skipped[Direction::Output]
+            && field.skip_if.is_none();
         let (needed, reason) = match (lacks_default, lacks_skip) {
             _ if !matches!(wrapper, Some(Known::Optional)) => return,
             (false, false) => return,
             (true, false) => ("default", "serde would require it"),
-            (false, true) => {
-                ("skip_serializing_if = \"Optional::is_absent\"", "serde could not write it when it is absent")
-            }
+            (false, true) => (
+                "skip_serializing_if = \"Optional::is_absent\"",
+                "serde could not write it when it is absent",
+            ),
             (true, true) => (
                 "default, skip_serializing_if = \"Optional::is_absent\"",
                 "serde could neither read nor write its absence",
             ),
         };
-        let error = Diagnostic::at(&field.site, format!("this `Optional` field lacks an attribute, so {reason}"));
+        let error = Diagnostic::at(
+            &field.site,
+            format!("this `Optional` field lacks an attribute, so {reason}"),
+        );
         self.invalid(error.help(format!("add `#[serde({needed})]`")));
     }
 
@@ -184,29 +259,56 @@ impl Lowerer<'_> {
         let shape = self
             .field_value(field, owner)
             .and_then(|shape| self.constrain(shape, &field.attributes.constraints, owner.scope));
-        annotated(shape.unwrap_or_else(|error| self.invalid(error)), &field.attributes)
+        annotated(
+            shape.unwrap_or_else(|error| self.invalid(error)),
+            &field.attributes,
+        )
     }
 
     fn field_value(&mut self, field: &Field, owner: Owner) -> Result<Shape> {
         let (direction, scope, site) = (self.direction(), owner.scope, &field.site);
         let ty = self.resolve(&field.ty, scope);
         if field.attributes.replace_schema() {
-            let given =
-                self.given(&field.attributes, &field.member, &field.name[direction], scope, site)?.unwrap_or_default();
-            let mut given = Shape { is_fallible: true, ..given };
+            let given = self
+                .given(
+                    &field.attributes,
+                    &field.member,
+                    &field.name[direction],
+                    scope,
+                    site,
+                )?
+                .unwrap_or_default();
+            let mut given = Shape {
+                is_fallible: true,
+                ..given
+            };
             if let Kind::Rendered(provider) = &given.kind
                 && provider.needs_value()
             {
                 if !owner.is_struct {
-                    return Err(Diagnostic::at(site, "a method cannot give the schema of a variant's field")
-                        .help("use `schema_fn`"));
+                    return Err(Diagnostic::at(
+                        site,
+                        "a method cannot give the schema of a variant's field",
+                    )
+                    .help("use `schema_fn`"));
                 }
                 given.access = Some(field.member.as_str().into());
-                self.current().value_fields.push(ValueField::Provided(Rc::clone(provider)));
+                self.current()
+                    .value_fields
+                    .push(ValueField::Provided(Rc::clone(provider)));
             }
             // `with` and `raw` speak of the whole field; the others, of the value that it may hold.
-            let keeps_null = field.attributes.with.is_none() && field.attributes.raw.is_none() && self.is_nullable(ty);
-            return Ok(if keeps_null { Shape { access: given.access.take(), ..given.nullable() } } else { given });
+            let keeps_null = field.attributes.with.is_none()
+                && field.attributes.raw.is_none()
+                && self.is_nullable(ty);
+            return Ok(if keeps_null {
+                Shape {
+                    access: given.access.take(),
+                    ..given.nullable()
+                }
+            } else {
+                given
+            });
         }
         if let Some(adapter) = &field.adapter[direction] {
             let adapter = self.resolve(adapter, scope);
@@ -215,12 +317,19 @@ impl Lowerer<'_> {
         }
         if let Some(helper) = &field.helper[direction] {
             let shape = self.helper(helper, Some(ty), scope, site)?;
-            return Ok(shape.unwrap_or_else(|| Shape { is_fallible: true, ..self.shape(ty, site) }));
+            return Ok(shape.unwrap_or_else(|| Shape {
+                is_fallible: true,
+                ..self.shape(ty, site)
+            }));
         }
         let mut shape = self.shape(ty, site);
-        if let (Kind::Named(named), true) = (&shape.kind, owner.is_struct && self.derefs_to_def(ty)) {
+        if let (Kind::Named(named), true) = (&shape.kind, owner.is_struct && self.derefs_to_def(ty))
+        {
             shape.access = Some(field.member.as_str().into());
-            self.current().value_fields.push(ValueField::Nested { member: field.member.clone(), named: *named });
+            self.current().value_fields.push(ValueField::Nested {
+                member: field.member.clone(),
+                named: *named,
+            });
         }
         Ok(shape)
     }
@@ -241,8 +350,12 @@ impl Lowerer<'_> {
             Ty::Def(..) => true,
             Ty::Reference(inner) => self.derefs_to_def(*inner),
             Ty::Foreign(path, arguments) => {
-                matches!(&**path, "std::boxed::Box" | "std::rc::Rc" | "std::sync::Arc" | "std::borrow::Cow")
-                    && arguments.first().is_some_and(|inner| self.derefs_to_def(*inner))
+                matches!(
+                    &**path,
+                    "std::boxed::Box" | "std::rc::Rc" | "std::sync::Arc" | "std::borrow::Cow"
+                ) && arguments
+                    .first()
+                    .is_some_and(|inner| self.derefs_to_def(*inner))
             }
             _ => false,
         }

@@ -31,29 +31,49 @@ struct Merging {
 impl Lowerer<'_> {
     /// A struct with these parts: one closed object, or a union if something flattened has several forms.
     pub(super) fn merge(&mut self, base: Object, parts: Vec<Part>) -> Result<Shape> {
-        let mut merged = vec![Merging { form: Form { object: base, description: None }, flattened: Vec::new() }];
+        let mut merged = vec![Merging {
+            form: Form {
+                object: base,
+                description: None,
+            },
+            flattened: Vec::new(),
+        }];
         for part in parts {
             let (shape, site) = match part {
                 Part::Own(property) => {
-                    merged[1..].iter_mut().for_each(|merging| merging.form.object.properties.push(property.clone()));
+                    merged[1..]
+                        .iter_mut()
+                        .for_each(|merging| merging.form.object.properties.push(property.clone()));
                     merged[0].form.object.properties.push(property);
                     continue;
                 }
                 Part::Flattened(shape, site) => (shape, site),
             };
-            let buffer = Rc::new(Buffer { site: site.clone(), reason: "`flatten`", parses_keys: false });
+            let buffer = Rc::new(Buffer {
+                site: site.clone(),
+                reason: "`flatten`",
+                parses_keys: false,
+            });
             let forms = self.forms(&shape, &buffer).unwrap_or_else(|error| {
                 self.invalid(error);
-                vec![Form { object: Object::default(), description: None }]
+                vec![Form {
+                    object: Object::default(),
+                    description: None,
+                }]
             });
             if merged.len() * forms.len() > MAX_FORMS {
-                let error =
-                    Diagnostic::at(&site, format!("with this field flattened, the struct has over {MAX_FORMS} forms"));
+                let error = Diagnostic::at(
+                    &site,
+                    format!("with this field flattened, the struct has over {MAX_FORMS} forms"),
+                );
                 return Err(error.help("nest some of its flattened enums and options instead"));
             }
             let described = forms.len() > 1;
             let mut next = Vec::new();
-            for (merging, form) in merged.iter().flat_map(|merging| forms.iter().map(move |form| (merging, form))) {
+            for (merging, form) in merged
+                .iter()
+                .flat_map(|merging| forms.iter().map(move |form| (merging, form)))
+            {
                 next.push(merging.clone().with(form, described, &site)?);
             }
             merged = next;
@@ -66,52 +86,93 @@ impl Lowerer<'_> {
             }
             branches.push(merging.form.into_shape());
         }
-        Ok(if branches.len() == 1 { branches.remove(0) } else { Shape::union(branches) })
+        Ok(if branches.len() == 1 {
+            branches.remove(0)
+        } else {
+            Shape::union(branches)
+        })
     }
 
     /// The objects that `shape` can be when its keys stand among others.
     pub(super) fn forms(&mut self, shape: &Shape, buffer: &Rc<Buffer>) -> Result<Vec<Form>> {
         let site = &buffer.site;
         let shape = self.peel(shape, site)?;
-        let form = |object| Form { object, description: shape.description.clone() };
+        let form = |object| Form {
+            object,
+            description: shape.description.clone(),
+        };
         let mut forms = match &shape.kind {
-            Kind::Null | Kind::Invalid => vec![form(Object { consumes: true, ..Object::default() })],
+            Kind::Null | Kind::Invalid => vec![form(Object {
+                consumes: true,
+                ..Object::default()
+            })],
             Kind::Any => vec![form(Object {
-                rest: Some(Rest { keys: Shape::string(), values: shape.clone() }),
+                rest: Some(Rest {
+                    keys: Shape::string(),
+                    values: shape.clone(),
+                }),
                 ..Object::default()
             })],
             Kind::Object(object) => vec![form(Object::clone(object))],
             Kind::Literals(literals) if literals.are_variants => {
                 let variant = |name: &serde_json::Value| {
-                    let properties =
-                        vec![Property::required(name.as_str().unwrap_or_default(), Kind::Null.into(), site)];
-                    form(Object { properties, denies_unknown: true, consumes: true, ..Object::default() })
+                    let properties = vec![Property::required(
+                        name.as_str().unwrap_or_default(),
+                        Kind::Null.into(),
+                        site,
+                    )];
+                    form(Object {
+                        properties,
+                        denies_unknown: true,
+                        consumes: true,
+                        ..Object::default()
+                    })
                 };
                 literals.values.iter().map(variant).collect()
             }
             // serde makes `None` of any failure, so the schema wants all of it or none.
             Kind::Nullable(inner) => {
                 let mut forms = self.forms(inner, buffer)?;
-                if forms.iter().all(|form| form.object.properties.iter().any(Property::is_required)) {
-                    forms.push(Form { object: Object { consumes: true, ..Object::default() }, description: None });
+                if forms
+                    .iter()
+                    .all(|form| form.object.properties.iter().any(Property::is_required))
+                {
+                    forms.push(Form {
+                        object: Object {
+                            consumes: true,
+                            ..Object::default()
+                        },
+                        description: None,
+                    });
                 }
                 forms
             }
-            Kind::Union { branches, is_buffered } => {
+            Kind::Union {
+                branches,
+                is_buffered,
+            } => {
                 let mut forms = Vec::new();
                 for branch in branches.iter() {
                     forms.append(&mut self.forms(branch, buffer)?);
                     if forms.len() > MAX_FORMS {
-                        return Err(Diagnostic::at(site, format!("this type has over {MAX_FORMS} forms")));
+                        return Err(Diagnostic::at(
+                            site,
+                            format!("this type has over {MAX_FORMS} forms"),
+                        ));
                     }
                 }
-                forms.iter_mut().for_each(|form| form.object.consumes &= !is_buffered);
+                forms
+                    .iter_mut()
+                    .for_each(|form| form.object.consumes &= !is_buffered);
                 forms
             }
             Kind::Given(_) | Kind::Definition(_) | Kind::Rendered(_) => {
                 let error = Diagnostic::at(
                     site,
-                    format!("{} merges keys, and those of a hand-written schema cannot be merged", buffer.reason),
+                    format!(
+                        "{} merges keys, and those of a hand-written schema cannot be merged",
+                        buffer.reason
+                    ),
                 );
                 return Err(error
                     .help("describe the type by a struct with the same JSON, through `with` or the `types` setting"));
@@ -119,17 +180,34 @@ impl Lowerer<'_> {
             _ => {
                 let error = Diagnostic::at(
                     site,
-                    format!("{} needs a struct or a map, and serde fails on this at run time", buffer.reason),
+                    format!(
+                        "{} needs a struct or a map, and serde fails on this at run time",
+                        buffer.reason
+                    ),
                 );
-                return Err(error.help("put the value in a named field").because(Cause::SerdeMisreads));
+                return Err(error
+                    .help("put the value in a named field")
+                    .because(Cause::SerdeMisreads));
             }
         };
         let is_direct = matches!(shape.kind, Kind::Object(_));
         for Form { object, .. } in &mut forms {
-            let inner = object.properties.iter_mut().map(|property| &mut property.shape);
-            for inner in inner.chain(object.rest.iter_mut().flat_map(|rest| [&mut rest.keys, &mut rest.values])) {
+            let inner = object
+                .properties
+                .iter_mut()
+                .map(|property| &mut property.shape);
+            for inner in inner.chain(
+                object
+                    .rest
+                    .iter_mut()
+                    .flat_map(|rest| [&mut rest.keys, &mut rest.values]),
+            ) {
                 inner.buffer = Some(Rc::clone(buffer));
-                let path = shape.access.as_ref().zip(inner.access.as_ref()).filter(|_| is_direct);
+                let path = shape
+                    .access
+                    .as_ref()
+                    .zip(inner.access.as_ref())
+                    .filter(|_| is_direct);
                 inner.access = path.map(|(outer, inner)| format!("{outer}.{inner}").into());
             }
         }
@@ -137,16 +215,28 @@ impl Lowerer<'_> {
     }
 
     /// `content` with `tag` as its first property.
-    pub(super) fn tagged(&mut self, tag: &Property, content: &Shape, buffer: &Rc<Buffer>) -> Result<Vec<Form>> {
+    pub(super) fn tagged(
+        &mut self,
+        tag: &Property,
+        content: &Shape,
+        buffer: &Rc<Buffer>,
+    ) -> Result<Vec<Form>> {
         let mut forms = self.forms(content, buffer)?;
         for Form { object, .. } in &mut forms {
-            if let Some(at) = object.properties.iter().position(|property| property.name == tag.name) {
+            if let Some(at) = object
+                .properties
+                .iter()
+                .position(|property| property.name == tag.name)
+            {
                 // serde takes the tag away before the content is read, so a field of that name always gets its default.
                 let rival = object.properties.remove(at);
                 if rival.presence == Presence::Required || self.direction() == Direction::Output {
                     let error = Diagnostic::at(
                         &buffer.site,
-                        format!("the tag `{}` is also a key of this variant's content", tag.name),
+                        format!(
+                            "the tag `{}` is also a key of this variant's content",
+                            tag.name
+                        ),
                     );
                     return Err(error
                         .related(&rival.site, "serde never hands the tag on to this")
@@ -163,7 +253,10 @@ impl Lowerer<'_> {
 
 impl Form {
     pub fn into_shape(self) -> Shape {
-        Shape { description: self.description, ..self.object.into() }
+        Shape {
+            description: self.description,
+            ..self.object.into()
+        }
     }
 }
 
@@ -173,34 +266,52 @@ impl Merging {
         (own.consumes, own.reads_arrays) = (false, false);
         for property in &added.properties {
             // A union's tag is its branches' first property.
-            let is_tag = is_described && matches!(&property.shape.kind, Kind::Literals(literals) if literals.is_tag);
-            let tags = own
-                .properties
-                .iter()
-                .take_while(|first| matches!(&first.shape.kind, Kind::Literals(literals) if literals.is_tag));
-            own.properties.insert(if is_tag { tags.count() } else { own.properties.len() }, property.clone());
+            let is_tag = is_described
+                && matches!(&property.shape.kind, Kind::Literals(literals) if literals.is_tag);
+            let tags = own.properties.iter().take_while(
+                |first| matches!(&first.shape.kind, Kind::Literals(literals) if literals.is_tag),
+            );
+            own.properties.insert(
+                if is_tag {
+                    tags.count()
+                } else {
+                    own.properties.len()
+                },
+                property.clone(),
+            );
         }
         match added.rest.as_ref().map(|rest| (rest, &rest.keys.kind)) {
             None => {}
             // `propertyNames` would hold for the declared properties too.
-            Some((rest, Kind::Literals(keys))) => own.properties.extend(keys.values.iter().map(|key| {
-                let shape =
-                    Shape { hazard: rest.keys.hazard.clone().or(rest.values.hazard.clone()), ..rest.values.clone() };
-                Property {
-                    presence: Presence::Distinct,
-                    ..Property::required(key.as_str().unwrap_or_default(), shape, site)
-                }
-            })),
+            Some((rest, Kind::Literals(keys))) => {
+                own.properties.extend(keys.values.iter().map(|key| {
+                    let shape = Shape {
+                        hazard: rest.keys.hazard.clone().or(rest.values.hazard.clone()),
+                        ..rest.values.clone()
+                    };
+                    Property {
+                        presence: Presence::Distinct,
+                        ..Property::required(key.as_str().unwrap_or_default(), shape, site)
+                    }
+                }))
+            }
             Some(_) if own.rest.is_some() => {
-                return Err(misread(site, "two maps are flattened into one struct, and each gets the other's keys"));
+                return Err(misread(
+                    site,
+                    "two maps are flattened into one struct, and each gets the other's keys",
+                ));
             }
             Some((rest, Kind::String(text)))
-                if *text == Text::default() && rest.keys.keywords.is_empty() || rest.keys.hazard.is_some() =>
+                if *text == Text::default() && rest.keys.keywords.is_empty()
+                    || rest.keys.hazard.is_some() =>
             {
                 own.rest = Some(rest.clone());
             }
             Some(_) => {
-                return Err(Diagnostic::at(site, "the keys of a flattened map must be plain strings, or a unit enum"));
+                return Err(Diagnostic::at(
+                    site,
+                    "the keys of a flattened map must be plain strings, or a unit enum",
+                ));
             }
         }
         if is_described {
@@ -213,15 +324,25 @@ impl Merging {
     /// A flattened map or buffered enum looks at all the keys that are left, and leaves them for the next to see too.
     fn check_sharing(&self) -> Result<()> {
         let has_keys = |object: &Object| !object.properties.is_empty() || object.rest.is_some();
-        for (at, (object, site)) in self.flattened.iter().enumerate().filter(|(_, (object, _))| !object.consumes) {
+        for (at, (object, site)) in self
+            .flattened
+            .iter()
+            .enumerate()
+            .filter(|(_, (object, _))| !object.consumes)
+        {
             let mut others = self
                 .flattened
                 .iter()
                 .enumerate()
                 .filter(|(other, (object, _))| *other > at || *other < at && !object.consumes);
             let is_picky = object.denies_unknown
-                || object.rest.as_ref().is_some_and(|rest| !matches!(rest.values.kind, Kind::Any));
-            if let Some((_, (_, other))) = others.find(|(_, (other, _))| is_picky && has_keys(other)) {
+                || object
+                    .rest
+                    .as_ref()
+                    .is_some_and(|rest| !matches!(rest.values.kind, Kind::Any));
+            if let Some((_, (_, other))) =
+                others.find(|(_, (other, _))| is_picky && has_keys(other))
+            {
                 return Err(misread(
                     site,
                     "serde gives this flattened field the keys of another as well, and it would refuse them",
@@ -229,11 +350,20 @@ impl Merging {
                 .related(other, "these keys"));
             }
             if self.form.object.denies_unknown && has_keys(object) {
-                let error = misread(site, "with `deny_unknown_fields`, serde refuses the keys of this flattened field");
-                return Err(error.help("or remove `deny_unknown_fields`; the schema closes the object anyway"));
+                let error = misread(
+                    site,
+                    "with `deny_unknown_fields`, serde refuses the keys of this flattened field",
+                );
+                return Err(error
+                    .help("or remove `deny_unknown_fields`; the schema closes the object anyway"));
             }
         }
-        let aliased = self.form.object.properties.iter().find(|property| !property.aliases.is_empty());
+        let aliased = self
+            .form
+            .object
+            .properties
+            .iter()
+            .find(|property| !property.aliases.is_empty());
         match aliased.filter(|_| self.form.object.rest.is_some()) {
             Some(property) => Err(Diagnostic::at(
                 &property.site,
@@ -247,7 +377,9 @@ impl Merging {
 }
 
 fn misread(site: &Site, message: &str) -> Diagnostic {
-    Diagnostic::at(site, message).help("remove `flatten`, so that the field is nested").because(Cause::SerdeMisreads)
+    Diagnostic::at(site, message)
+        .help("remove `flatten`, so that the field is nested")
+        .because(Cause::SerdeMisreads)
 }
 
 /// serde gives a key to the first field that answers to it, so a later field of that name would go without.
@@ -258,7 +390,10 @@ fn check_names(object: &Object) -> Result<()> {
     let mut owners: HashMap<&str, &Site> = HashMap::with_capacity(object.properties.len());
     for property in &object.properties {
         if let Some(first) = owners.get(&*property.name) {
-            let error = Diagnostic::at(&property.site, format!("two fields have the key `{}`", property.name));
+            let error = Diagnostic::at(
+                &property.site,
+                format!("two fields have the key `{}`", property.name),
+            );
             return Err(error
                 .related(first, "the other one")
                 .help("rename or skip one of them")

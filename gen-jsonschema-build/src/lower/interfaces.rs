@@ -38,7 +38,11 @@ impl Parse for Registration {
         let members;
         syn::braced!(members in input);
         input.parse::<Option<Token![,]>>()?;
-        Ok(Registration { interface, tag, members: Punctuated::parse_terminated(&members)? })
+        Ok(Registration {
+            interface,
+            tag,
+            members: Punctuated::parse_terminated(&members)?,
+        })
     }
 }
 
@@ -49,8 +53,15 @@ impl Parse for Member {
             input.parse::<Token![=>]>()?;
         }
         let ty: syn::Path = input.parse()?;
-        let name = ty.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
-        Ok(Member { value: value.map_or(name, |value| value.value()), ty })
+        let name = ty
+            .segments
+            .last()
+            .map(|last| last.ident.to_string())
+            .unwrap_or_default();
+        Ok(Member {
+            value: value.map_or(name, |value| value.value()),
+            ty,
+        })
     }
 }
 
@@ -69,8 +80,14 @@ impl Lowerer<'_> {
                 "serde_json::Value",
             ));
         }
-        let Some((call, registration)) = self.registration(def).filter(|(_, found)| !found.members.is_empty()) else {
-            let error = Diagnostic::at(&site, format!("cannot tell which types stand behind `dyn {name}`"));
+        let Some((call, registration)) = self
+            .registration(def)
+            .filter(|(_, found)| !found.members.is_empty())
+        else {
+            let error = Diagnostic::at(
+                &site,
+                format!("cannot tell which types stand behind `dyn {name}`"),
+            );
             return Err(error.help(format!(
                 "list them beside the trait: `gen_jsonschema_runtime::interface!({name}, {{ First, Second }});`"
             )));
@@ -80,24 +97,47 @@ impl Lowerer<'_> {
         for Member { value, ty } in &registration.members {
             let site = scope.near.at(ty.span());
             if values.contains(&value) {
-                return Err(Diagnostic::at(&site, format!("two types have the tag `{value}`")));
+                return Err(Diagnostic::at(
+                    &site,
+                    format!("two types have the tag `{value}`"),
+                ));
             }
             values.push(value);
             let member = self.resolve_path(ty, &scope)?;
             let member = self.shape(member, &site);
             let tag = Property::required(&registration.tag, tag_value(value, &[], false), &site);
-            let buffer = Rc::new(Buffer { site, reason: "`interface!`", parses_keys: true });
-            branches.extend(self.tagged(&tag, &member, &buffer)?.into_iter().map(Form::into_shape));
+            let buffer = Rc::new(Buffer {
+                site,
+                reason: "`interface!`",
+                parses_keys: true,
+            });
+            branches.extend(
+                self.tagged(&tag, &member, &buffer)?
+                    .into_iter()
+                    .map(Form::into_shape),
+            );
         }
-        Ok(Kind::Union { branches: branches.into(), is_buffered: true }.into())
+        Ok(Kind::Union {
+            branches: branches.into(),
+            is_buffered: true,
+        }
+        .into())
     }
 
     fn registration(&mut self, def: DefId) -> Option<(Def, Registration)> {
-        let calls: Vec<Def> = self.program.extras_beside(def, "interface").cloned().collect();
+        let calls: Vec<Def> = self
+            .program
+            .extras_beside(def, "interface")
+            .cloned()
+            .collect();
         calls.into_iter().find_map(|call| {
-            let ItemKind::MacroCall(arguments) = &call.item.kind else { return None };
+            let ItemKind::MacroCall(arguments) = &call.item.kind else {
+                return None;
+            };
             let registration: Registration = syn::parse2(arguments.stream()).ok()?;
-            let interface = self.program.resolve(call.module, &segments(&registration.interface), Space::Type);
+            let interface =
+                self.program
+                    .resolve(call.module, &segments(&registration.interface), Space::Type);
             matches!(interface, Res::Def(found) if found == def).then_some((call, registration))
         })
     }

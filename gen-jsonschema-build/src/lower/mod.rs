@@ -50,12 +50,25 @@ struct State {
 impl<'a> Lowerer<'a> {
     pub fn new(program: Program<'a>) -> Self {
         let (named, states, ids, types, declarations, overrides, open) = Default::default();
-        Lowerer { program, named, states, ids, types, declarations, overrides, open, parts: 0 }
+        Lowerer {
+            program,
+            named,
+            states,
+            ids,
+            types,
+            declarations,
+            overrides,
+            open,
+            parts: 0,
+        }
     }
 
     pub fn declaration(&mut self, def: DefId) -> Result<Rc<Declaration>> {
         let program = &mut self.program;
-        self.declarations.entry(def).or_insert_with(|| Declaration::read(program, def).map(Rc::new)).clone()
+        self.declarations
+            .entry(def)
+            .or_insert_with(|| Declaration::read(program, def).map(Rc::new))
+            .clone()
     }
 
     /// The entry for `ty`, whose body is not lowered yet. `site` is where it is used.
@@ -63,8 +76,13 @@ impl<'a> Lowerer<'a> {
         let id = self.ids.get(&(ty, direction)).copied().unwrap_or_else(|| {
             let named = self.blank(ty, site);
             self.named.push(named);
-            self.states.push(State { ty, direction, is_lowered: false });
-            self.ids.insert((ty, direction), NamedId(self.named.len() - 1));
+            self.states.push(State {
+                ty,
+                direction,
+                is_lowered: false,
+            });
+            self.ids
+                .insert((ty, direction), NamedId(self.named.len() - 1));
             NamedId(self.named.len() - 1)
         });
         if let Some(user) = self.open.last() {
@@ -81,7 +99,9 @@ impl<'a> Lowerer<'a> {
         if !std::mem::replace(&mut self.states[id.0].is_lowered, true) {
             let outer_parts = std::mem::take(&mut self.parts);
             self.open.push(id);
-            let body = self.body(self.states[id.0].ty).unwrap_or_else(|error| self.invalid(error));
+            let body = self
+                .body(self.states[id.0].ty)
+                .unwrap_or_else(|error| self.invalid(error));
             self.named[id.0].body = body;
             self.open.pop();
             self.parts = outer_parts;
@@ -94,11 +114,16 @@ impl<'a> Lowerer<'a> {
     }
 
     fn direction(&self) -> Direction {
-        self.open.last().map_or(Direction::Input, |id| self.direction_of(*id))
+        self.open
+            .last()
+            .map_or(Direction::Input, |id| self.direction_of(*id))
     }
 
     fn current(&mut self) -> &mut Named {
-        let id = self.open.last().expect("shapes are made only while a named type is open");
+        let id = self
+            .open
+            .last()
+            .expect("shapes are made only while a named type is open");
         &mut self.named[id.0]
     }
 
@@ -112,7 +137,9 @@ impl<'a> Lowerer<'a> {
     fn peel(&mut self, shape: &Shape, site: &Site) -> Result<Shape> {
         let mut shape = shape.clone();
         for _ in 0..=MAX_NESTING {
-            let Kind::Named(id) = shape.kind else { return Ok(shape) };
+            let Kind::Named(id) = shape.kind else {
+                return Ok(shape);
+            };
             if !self.complete(id) {
                 break;
             }
@@ -122,14 +149,19 @@ impl<'a> Lowerer<'a> {
                 description: shape.description.or(inner.description),
                 addendum: shape.addendum.or(inner.addendum),
                 keywords: [inner.keywords, shape.keywords].concat(),
-                access: shape
-                    .access
-                    .map(|outer| inner.access.map_or(outer.clone(), |inner| format!("{outer}.{inner}").into())),
+                access: shape.access.map(|outer| {
+                    inner
+                        .access
+                        .map_or(outer.clone(), |inner| format!("{outer}.{inner}").into())
+                }),
                 buffer: shape.buffer.or(inner.buffer),
                 hazard: shape.hazard.or(inner.hazard),
                 is_fallible: shape.is_fallible || inner.is_fallible,
             };
         }
-        Err(Diagnostic::at(site, format!("this type is merged into itself, or through more than {MAX_NESTING} others")))
+        Err(Diagnostic::at(
+            site,
+            format!("this type is merged into itself, or through more than {MAX_NESTING} others"),
+        ))
     }
 }

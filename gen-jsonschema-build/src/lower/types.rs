@@ -63,7 +63,11 @@ impl Types {
 
     /// The path and the arguments of a foreign type.
     pub fn foreign(&self, id: TyId) -> Option<(&str, &[TyId])> {
-        if let Ty::Foreign(path, arguments) = self.get(id) { Some((path, arguments)) } else { None }
+        if let Ty::Foreign(path, arguments) = self.get(id) {
+            Some((path, arguments))
+        } else {
+            None
+        }
     }
 }
 
@@ -78,11 +82,20 @@ pub struct Scope {
 
 impl Scope {
     pub fn new(module: ModuleId, near: &Site) -> Self {
-        Scope { module, near: near.clone(), parameters: Vec::new(), this: None }
+        Scope {
+            module,
+            near: near.clone(),
+            parameters: Vec::new(),
+            this: None,
+        }
     }
 
     pub fn parameter(&self, name: &str) -> Option<TyId> {
-        let named = self.parameters.iter().find(|(parameter, _)| parameter == name).map(|(_, ty)| *ty);
+        let named = self
+            .parameters
+            .iter()
+            .find(|(parameter, _)| parameter == name)
+            .map(|(_, ty)| *ty);
         if name == "Self" { self.this } else { named }
     }
 
@@ -98,7 +111,10 @@ impl Lowerer<'_> {
         self.types.depth += 1;
         let resolved = match self.types.depth {
             ..=MAX_EXPANSIONS => self.try_resolve(ty, scope),
-            _ => Err(scope.error(ty, "this type is defined by itself, or through too many others")),
+            _ => Err(scope.error(
+                ty,
+                "this type is defined by itself, or through too many others",
+            )),
         };
         self.types.depth -= 1;
         resolved.unwrap_or_else(|error| self.defer(error))
@@ -111,26 +127,60 @@ impl Lowerer<'_> {
 
     fn try_resolve(&mut self, ty: &Type, scope: &Scope) -> Result<TyId> {
         let resolved = match ty {
-            Type::Path(path) if path.qself.is_none() => return self.resolve_path(&path.path, scope),
+            Type::Path(path) if path.qself.is_none() => {
+                return self.resolve_path(&path.path, scope);
+            }
             Type::Paren(inner) => return self.try_resolve(&inner.elem, scope),
             Type::Group(inner) => return self.try_resolve(&inner.elem, scope),
             Type::Reference(inner) => Ty::Reference(self.resolve(&inner.elem, scope)),
             Type::Slice(inner) => Ty::Slice(self.resolve(&inner.elem, scope)),
-            Type::Array(array) => Ty::Array(self.resolve(&array.elem, scope), self.resolve_const(&array.len, scope)),
-            Type::Tuple(tuple) => Ty::Tuple(tuple.elems.iter().map(|item| self.resolve(item, scope)).collect()),
-            // In the `types` setting, `_` is the first argument of the type that is replaced.
-            Type::Infer(_) => return Ok(scope.parameter("_").unwrap_or_else(|| self.types.intern(Ty::Infer))),
-            Type::TraitObject(object) => {
-                let traits = object
-                    .bounds
+            Type::Array(array) => Ty::Array(
+                self.resolve(&array.elem, scope),
+                self.resolve_const(&array.len, scope),
+            ),
+            Type::Tuple(tuple) => Ty::Tuple(
+                tuple
+                    .elems
                     .iter()
-                    .filter_map(|bound| if let syn::TypeParamBound::Trait(bound) = bound { Some(bound) } else { None });
-                let mut found =
-                    traits.map(|bound| self.program.resolve(scope.module, &segments(&bound.path), Space::Type));
-                let def = found.find_map(|res| if let Res::Def(def) = res { Some(def) } else { None });
-                Ty::Dyn(def.ok_or_else(|| scope.error(ty, "cannot see this trait's source").help(SAY_WITH))?)
+                    .map(|item| self.resolve(item, scope))
+                    .collect(),
+            ),
+            // In the `types` setting, `_` is the first argument of the type that is replaced.
+            Type::Infer(_) => {
+                return Ok(scope
+                    .parameter("_")
+                    .unwrap_or_else(|| self.types.intern(Ty::Infer)));
             }
-            _ => return Err(scope.error(ty, "cannot tell the JSON of this type from source").help(SAY_WITH)),
+            Type::TraitObject(object) => {
+                let traits = object.bounds.iter().filter_map(|bound| {
+                    if let syn::TypeParamBound::Trait(bound) = bound {
+                        Some(bound)
+                    } else {
+                        None
+                    }
+                });
+                let mut found = traits.map(|bound| {
+                    self.program
+                        .resolve(scope.module, &segments(&bound.path), Space::Type)
+                });
+                let def = found.find_map(|res| {
+                    if let Res::Def(def) = res {
+                        Some(def)
+                    } else {
+                        None
+                    }
+                });
+                Ty::Dyn(def.ok_or_else(|| {
+                    scope
+                        .error(ty, "cannot see this trait's source")
+                        .help(SAY_WITH)
+                })?)
+            }
+            _ => {
+                return Err(scope
+                    .error(ty, "cannot tell the JSON of this type from source")
+                    .help(SAY_WITH));
+            }
         };
         Ok(self.types.intern(resolved))
     }
@@ -145,16 +195,32 @@ impl Lowerer<'_> {
 
     pub(super) fn resolve_path(&mut self, path: &syn::Path, scope: &Scope) -> Result<TyId> {
         let words = segments(path);
-        let associated = || scope.error(path, "associated types are not followed").help(SAY_WITH);
+        let associated = || {
+            scope
+                .error(path, "associated types are not followed")
+                .help(SAY_WITH)
+        };
         if let Some(parameter) = scope.parameter(&words[0]) {
-            return if words.len() == 1 { Ok(parameter) } else { Err(associated()) };
+            return if words.len() == 1 {
+                Ok(parameter)
+            } else {
+                Err(associated())
+            };
         }
-        let arguments = self.resolve_arguments(path.segments.last().map(|last| &last.arguments), scope);
+        let arguments =
+            self.resolve_arguments(path.segments.last().map(|last| &last.arguments), scope);
         let resolved = match self.program.resolve(scope.module, &words, Space::Type) {
-            Res::Def(def) => return self.instantiate(def, arguments, || scope.near.at(path.span())),
+            Res::Def(def) => {
+                return self.instantiate(def, arguments, || scope.near.at(path.span()));
+            }
             Res::Foreign(path) => Ty::Foreign(known::canonical(&path).into(), arguments.clone()),
             // A const argument looks like a type.
-            Res::Unseen(_) if matches!(self.program.resolve(scope.module, &words, Space::Value), Res::Def(_)) => {
+            Res::Unseen(_)
+                if matches!(
+                    self.program.resolve(scope.module, &words, Space::Value),
+                    Res::Def(_)
+                ) =>
+            {
                 return Ok(self.resolve_const(&syn::parse_quote!(#path), scope));
             }
             Res::Unseen(path) => Ty::Unseen(path.into()),
@@ -170,8 +236,14 @@ impl Lowerer<'_> {
         Ok(self.types.intern(resolved))
     }
 
-    pub(super) fn resolve_arguments(&mut self, arguments: Option<&PathArguments>, scope: &Scope) -> Vec<TyId> {
-        let Some(PathArguments::AngleBracketed(arguments)) = arguments else { return Vec::new() };
+    pub(super) fn resolve_arguments(
+        &mut self,
+        arguments: Option<&PathArguments>,
+        scope: &Scope,
+    ) -> Vec<TyId> {
+        let Some(PathArguments::AngleBracketed(arguments)) = arguments else {
+            return Vec::new();
+        };
         let resolve = |argument: &GenericArgument| match argument {
             GenericArgument::Type(ty) => Some(self.resolve(ty, scope)),
             GenericArgument::Const(value) => Some(self.resolve_const(value, scope)),
@@ -181,10 +253,22 @@ impl Lowerer<'_> {
     }
 
     /// What the `types` setting puts in the place of the type at `path`.
-    pub(super) fn replaced(&mut self, path: &str, arguments: &[TyId], module: ModuleId) -> Option<TyId> {
+    pub(super) fn replaced(
+        &mut self,
+        path: &str,
+        arguments: &[TyId],
+        module: ModuleId,
+    ) -> Option<TyId> {
         let (replacement, mut scope) = self.replacement(path, module)?;
-        scope.parameters.extend(arguments.first().map(|first| ("_".to_owned(), *first)));
-        scope.parameters.extend(arguments.iter().zip(1..).map(|(argument, number)| (format!("_{number}"), *argument)));
+        scope
+            .parameters
+            .extend(arguments.first().map(|first| ("_".to_owned(), *first)));
+        scope.parameters.extend(
+            arguments
+                .iter()
+                .zip(1..)
+                .map(|(argument, number)| (format!("_{number}"), *argument)),
+        );
         match replacement {
             Replacement::AsDeclared => None,
             Replacement::Type(ty) => Some(self.resolve(&ty, &scope)),
@@ -193,8 +277,16 @@ impl Lowerer<'_> {
     }
 
     /// The type that a struct, an enum or an alias is with these arguments.
-    pub fn instantiate(&mut self, def: DefId, arguments: Vec<TyId>, used_at: impl Fn() -> Site) -> Result<TyId> {
-        let (item, module) = (Rc::clone(&self.program.def(def).item), self.program.def(def).module);
+    pub fn instantiate(
+        &mut self,
+        def: DefId,
+        arguments: Vec<TyId>,
+        used_at: impl Fn() -> Site,
+    ) -> Result<TyId> {
+        let (item, module) = (
+            Rc::clone(&self.program.def(def).item),
+            self.program.def(def).module,
+        );
         match item.kind {
             ItemKind::Data => {
                 // Only a type with parameters can have defaults to fill in, so no other is parsed yet.
@@ -202,8 +294,16 @@ impl Lowerer<'_> {
                     return Ok(self.types.intern(Ty::Def(def, arguments)));
                 }
                 let declaration = self.declaration(def)?;
-                let scope = self.bind(&declaration.generics, &arguments, Scope::new(module, &item.site), used_at)?;
-                Ok(self.types.intern(Ty::Def(def, scope.parameters.into_iter().map(|(_, ty)| ty).collect())))
+                let scope = self.bind(
+                    &declaration.generics,
+                    &arguments,
+                    Scope::new(module, &item.site),
+                    used_at,
+                )?;
+                Ok(self.types.intern(Ty::Def(
+                    def,
+                    scope.parameters.into_iter().map(|(_, ty)| ty).collect(),
+                )))
             }
             ItemKind::Alias => {
                 let key = (def, arguments);
@@ -214,7 +314,12 @@ impl Lowerer<'_> {
                     Some(ty) => ty,
                     None => {
                         let alias: syn::ItemType = item.parse()?;
-                        let scope = self.bind(&alias.generics, &key.1, Scope::new(module, &item.site), used_at)?;
+                        let scope = self.bind(
+                            &alias.generics,
+                            &key.1,
+                            Scope::new(module, &item.site),
+                            used_at,
+                        )?;
                         self.resolve(&alias.ty, &scope)
                     }
                 };
@@ -237,16 +342,28 @@ impl Lowerer<'_> {
         for parameter in &generics.params {
             let (name, value) = match parameter {
                 GenericParam::Lifetime(_) => continue,
-                GenericParam::Type(ty) => {
-                    (&ty.ident, arguments.next().or_else(|| Some(self.resolve(&ty.default.as_ref()?.1, &scope))))
-                }
+                GenericParam::Type(ty) => (
+                    &ty.ident,
+                    arguments
+                        .next()
+                        .or_else(|| Some(self.resolve(&ty.default.as_ref()?.1, &scope))),
+                ),
                 GenericParam::Const(int) => (
                     &int.ident,
-                    arguments.next().or_else(|| Some(self.resolve_const(&int.default.as_ref()?.1, &scope))),
+                    arguments
+                        .next()
+                        .or_else(|| Some(self.resolve_const(&int.default.as_ref()?.1, &scope))),
                 ),
             };
-            let missing = || Diagnostic::at(&used_at(), format!("this type needs an argument for `{name}`"));
-            scope.parameters.push((unraw(name), value.ok_or_else(missing)?));
+            let missing = || {
+                Diagnostic::at(
+                    &used_at(),
+                    format!("this type needs an argument for `{name}`"),
+                )
+            };
+            scope
+                .parameters
+                .push((unraw(name), value.ok_or_else(missing)?));
         }
         Ok(scope)
     }
@@ -256,11 +373,15 @@ impl Lowerer<'_> {
         let ty = self.resolve(written, scope);
         let mut name = String::new();
         if let Type::Path(path) = written
-            && let Res::Def(def) = self.program.resolve(scope.module, &segments(&path.path), Space::Type)
+            && let Res::Def(def) =
+                self.program
+                    .resolve(scope.module, &segments(&path.path), Space::Type)
             && matches!(self.program.def(def).item.kind, ItemKind::Alias)
         {
             name.clone_from(&self.program.def(def).item.name);
-            for argument in self.resolve_arguments(path.path.segments.last().map(|last| &last.arguments), scope) {
+            for argument in
+                self.resolve_arguments(path.path.segments.last().map(|last| &last.arguments), scope)
+            {
                 name.push('_');
                 self.spell(argument, &mut name);
             }
@@ -280,16 +401,24 @@ impl Lowerer<'_> {
                     .declaration(def)
                     .ok()
                     .and_then(|declaration| Some(declaration.attributes.name.as_ref()?.value()));
-                (given.unwrap_or_else(|| self.program.def(def).item.name.clone()), arguments)
+                (
+                    given.unwrap_or_else(|| self.program.def(def).item.name.clone()),
+                    arguments,
+                )
             }
             Ty::Dyn(def) => (self.program.def(def).item.name.clone(), Vec::new()),
-            Ty::Foreign(path, arguments) => (path.rsplit("::").next().unwrap_or_default().to_owned(), arguments),
+            Ty::Foreign(path, arguments) => (
+                path.rsplit("::").next().unwrap_or_default().to_owned(),
+                arguments,
+            ),
             Ty::Tuple(items) => ("Tuple".to_owned(), items),
             Ty::Array(item, length) => ("Array".to_owned(), vec![item, length]),
             Ty::Slice(item) => ("Slice".to_owned(), vec![item]),
             Ty::Reference(inner) | Ty::Adapted(_, inner) => return self.spell(inner, name),
             Ty::Const(int) => (int.to_string(), Vec::new()),
-            Ty::Unseen(_) | Ty::Infer | Ty::Given(_) | Ty::Invalid(_) => ("Value".to_owned(), Vec::new()),
+            Ty::Unseen(_) | Ty::Infer | Ty::Given(_) | Ty::Invalid(_) => {
+                ("Value".to_owned(), Vec::new())
+            }
         };
         *name += &head;
         for argument in arguments {

@@ -24,8 +24,9 @@ pub fn folder(analysis: &Analysis, roots: &[Root]) -> Result<Folder, Errors> {
             }
         };
         errors.extend(check_file_name(root).err());
-        let (first, first_schemas): (&Root, &Schemas) =
-            *owners.entry(root.name.to_lowercase()).or_insert((root, schemas));
+        let (first, first_schemas): (&Root, &Schemas) = *owners
+            .entry(root.name.to_lowercase())
+            .or_insert((root, schemas));
         if !std::ptr::eq(first, root) {
             if !is_one_type(analysis, first, root)
                 || first.name != root.name
@@ -46,24 +47,42 @@ pub fn folder(analysis: &Analysis, roots: &[Root]) -> Result<Folder, Errors> {
                 emit::compact(schema)
             };
             let (sum, text) = (format!("{path}.sum"), text + "\n");
-            folder.files.insert(sum, store::sum_of(&path, &text, &package.name));
+            folder
+                .files
+                .insert(sum, store::sum_of(&path, &text, &package.name));
             folder.files.insert(path, text);
         };
         add(format!("{}.json", root.name), &schemas.main.public());
-        schemas.output.iter().for_each(|output| add(format!("{}.output.json", root.name), &output.public()));
+        schemas
+            .output
+            .iter()
+            .for_each(|output| add(format!("{}.output.json", root.name), &output.public()));
         // A schema that is completed at run time can only be adapted then.
-        for &dialect in package.settings.dialects.iter().filter(|_| schemas.main.providers.is_empty()) {
+        for &dialect in package
+            .settings
+            .dialects
+            .iter()
+            .filter(|_| schemas.main.providers.is_empty())
+        {
             match fit(analysis, &schemas.shape, &schemas.main, dialect, &root.site) {
                 Ok(adapted) => add(format!("{dialect}/{}.json", root.name), &adapted),
                 Err(error) => errors.push(error),
             }
             for (tool, arguments) in schemas.tools.iter().flat_map(|(_, tools)| tools) {
-                errors.extend(check_name(&tool.name, dialect).err().map(|error| misfit(&tool.site, &error)));
+                errors.extend(
+                    check_name(&tool.name, dialect)
+                        .err()
+                        .map(|error| misfit(&tool.site, &error)),
+                );
                 errors.extend(fit(analysis, &tool.arguments, arguments, dialect, &tool.site).err());
             }
         }
     }
-    if errors.is_empty() { Ok(folder) } else { Err(errors) }
+    if errors.is_empty() {
+        Ok(folder)
+    } else {
+        Err(errors)
+    }
 }
 
 /// A module that two crates share declares its types twice, and `roots` may list a type that is marked too.
@@ -71,7 +90,9 @@ fn is_one_type(analysis: &Analysis, a: &Root, b: &Root) -> bool {
     let program = &analysis.lowerer.program;
     let item = |root: &Root| root.mark.as_ref().map(|mark| &program.def(mark.def).item);
     let place = |site: &Site| (program.files.identify(&site.file.path), site.range());
-    item(a).zip(item(b)).is_none_or(|(a, b)| place(&a.site) == place(&b.site))
+    item(a)
+        .zip(item(b))
+        .is_none_or(|(a, b)| place(&a.site) == place(&b.site))
 }
 
 fn check_file_name(root: &Root) -> Result<(), Diagnostic> {
@@ -84,7 +105,10 @@ fn check_file_name(root: &Root) -> Result<(), Diagnostic> {
     {
         return Ok(());
     }
-    let error = Diagnostic::at(&root.site, format!("{name:?} cannot be the name of a schema file"));
+    let error = Diagnostic::at(
+        &root.site,
+        format!("{name:?} cannot be the name of a schema file"),
+    );
     Err(error.help(
         "use up to 200 letters, digits, `_`, `-` and `.`, with neither of the last two first, and no `.output` last",
     ))
@@ -98,7 +122,12 @@ fn fit(
     site: &Site,
 ) -> Result<Value, Diagnostic> {
     adapt(schema.schema.clone(), dialect).map_err(|error| {
-        match emit::field_at(&analysis.lowerer.named, shape, &analysis.package.settings, error.path()) {
+        match emit::field_at(
+            &analysis.lowerer.named,
+            shape,
+            &analysis.package.settings,
+            error.path(),
+        ) {
             Some(field) => misfit(&field, &error).related(site, "in the schema of this"),
             None => misfit(site, &error),
         }
@@ -106,6 +135,8 @@ fn fit(
 }
 
 fn misfit(site: &Site, error: &DialectError) -> Diagnostic {
-    Diagnostic::at(site, error.to_string())
-        .help(format!("change the type, or remove \"{}\" from the `dialects` setting", error.dialect()))
+    Diagnostic::at(site, error.to_string()).help(format!(
+        "change the type, or remove \"{}\" from the `dialects` setting",
+        error.dialect()
+    ))
 }

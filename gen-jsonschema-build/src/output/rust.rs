@@ -37,11 +37,20 @@ struct Arm<'a> {
 }
 
 /// With `defers_errors`, a type that has errors fails only if rustc gets as far as its schema.
-pub fn generate(analysis: &Analysis, roots: &[Root], defers_errors: bool) -> Result<String, Errors> {
+pub fn generate(
+    analysis: &Analysis,
+    roots: &[Root],
+    defers_errors: bool,
+) -> Result<String, Errors> {
     let runtime = analysis.package.runtime_name();
-    let runtime = syn::parse_str::<syn::Path>(&format!("::{runtime}")).map(|path| quote!(#path)).unwrap_or_default();
-    let mut writer =
-        Writer { runtime: &runtime, providers: Providers::new(analysis, roots, &runtime), errors: Vec::new() };
+    let runtime = syn::parse_str::<syn::Path>(&format!("::{runtime}"))
+        .map(|path| quote!(#path))
+        .unwrap_or_default();
+    let mut writer = Writer {
+        runtime: &runtime,
+        providers: Providers::new(analysis, roots, &runtime),
+        errors: Vec::new(),
+    };
     let (mut arms, mut functions) = (BTreeMap::new(), BTreeMap::new());
     for root in roots {
         let glue = match &root.schemas {
@@ -58,8 +67,18 @@ pub fn generate(analysis: &Analysis, roots: &[Root], defers_errors: bool) -> Res
         };
         let program = &analysis.lowerer.program;
         let (ident, words, ty) = spelling(analysis, mark);
-        let arm = arms.entry((shelf_of(&ident), words.to_string())).or_insert(Arm { words, ty, members: Vec::new() });
-        arm.members.push((root, program.module_path(program.def(mark.def).module), glue));
+        let arm = arms
+            .entry((shelf_of(&ident), words.to_string()))
+            .or_insert(Arm {
+                words,
+                ty,
+                members: Vec::new(),
+            });
+        arm.members.push((
+            root,
+            program.module_path(program.def(mark.def).module),
+            glue,
+        ));
     }
     let mut shelves = vec![TokenStream::new(); SHELVES as usize];
     for ((shelf, _), arm) in &arms {
@@ -69,7 +88,13 @@ pub fn generate(analysis: &Analysis, roots: &[Root], defers_errors: bool) -> Res
     if !writer.errors.is_empty() {
         return Err(writer.errors);
     }
-    Ok(print(&shelves, &functions.into_values().map(|(_, function)| function).collect()))
+    Ok(print(
+        &shelves,
+        &functions
+            .into_values()
+            .map(|(_, function)| function)
+            .collect(),
+    ))
 }
 
 fn print(shelves: &[TokenStream], functions: &TokenStream) -> String {
@@ -111,7 +136,9 @@ fn print(shelves: &[TokenStream], functions: &TokenStream) -> String {
 
 /// Must agree with the derive.
 fn shelf_of(ident: &Ident) -> u32 {
-    ident.to_string().bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into())) % SHELVES
+    ident.to_string().bytes().fold(0u32, |hash, byte| {
+        hash.wrapping_mul(31).wrapping_add(byte.into())
+    }) % SHELVES
 }
 
 /// A type's identifier, the words that its derive calls with, and the type as an impl names it.
@@ -120,17 +147,36 @@ pub(super) fn spelling(analysis: &Analysis, mark: &Mark) -> (Ident, TokenStream,
     let Some(declaration) = &mark.declaration else {
         return (ident.clone(), quote!(#ident $($rest:tt)*), quote!(#ident));
     };
-    let (name, nested) = (&declaration.attributes.name, declaration.attributes.nested.then(|| quote!(nested)));
+    let (name, nested) = (
+        &declaration.attributes.name,
+        declaration.attributes.nested.then(|| quote!(nested)),
+    );
     let opening = declaration.generics.lt_token;
-    let lifetimes: Vec<_> = declaration.generics.lifetimes().map(|_| quote!('_)).collect();
-    let ty = if lifetimes.is_empty() { quote!(#ident) } else { quote!(#ident<#(#lifetimes),*>) };
+    let lifetimes: Vec<_> = declaration
+        .generics
+        .lifetimes()
+        .map(|_| quote!('_))
+        .collect();
+    let ty = if lifetimes.is_empty() {
+        quote!(#ident)
+    } else {
+        quote!(#ident<#(#lifetimes),*>)
+    };
     (ident.clone(), quote!(#ident #name #nested #opening), ty)
 }
 
 fn failing(root: &Root, errors: &Errors) -> Glue {
-    let message = format!("gen-jsonschema could not make this schema\n{}", diagnostic::render(errors, false));
-    let declaration = root.mark.as_ref().and_then(|mark| mark.declaration.as_ref());
-    if declaration.is_some_and(|declaration| declaration.is_generic() || declaration.attributes.nested) {
+    let message = format!(
+        "gen-jsonschema could not make this schema\n{}",
+        diagnostic::render(errors, false)
+    );
+    let declaration = root
+        .mark
+        .as_ref()
+        .and_then(|mark| mark.declaration.as_ref());
+    if declaration
+        .is_some_and(|declaration| declaration.is_generic() || declaration.attributes.nested)
+    {
         return Glue {
             items: quote!(
                 const _: () = ::core::panic!("{}", #message);
@@ -138,7 +184,10 @@ fn failing(root: &Root, errors: &Errors) -> Glue {
             ..Glue::default()
         };
     }
-    Glue { schema: Some(quote!(::core::panic!("{}", #message))), ..Glue::default() }
+    Glue {
+        schema: Some(quote!(::core::panic!("{}", #message))),
+        ..Glue::default()
+    }
 }
 
 struct Writer<'a> {
@@ -219,14 +268,19 @@ impl Writer<'_> {
         let (first, _, glue) = &arm.members[0];
         let modules: Vec<_> = arm.members.iter().map(|(_, module, _)| module).collect();
         let outline = |glue: &Glue| {
-            (glue.schema.is_some(), glue.output.as_ref().map(ToString::to_string), glue.items.to_string())
+            (
+                glue.schema.is_some(),
+                glue.output.as_ref().map(ToString::to_string),
+                glue.items.to_string(),
+            )
         };
         // The expansions of one arm can differ only in their schemas, and only the module can choose between those.
         let schema_of = |glue: &Glue| glue.schema.as_ref().map(ToString::to_string);
         let clashes = |(at, (_, module, other)): &(usize, &(&Root, String, Glue))| {
             let mut earlier = arm.members[..*at].iter();
             outline(other) != outline(glue)
-                || earlier.any(|(_, same, glue)| same == module && schema_of(glue) != schema_of(other))
+                || earlier
+                    .any(|(_, same, glue)| same == module && schema_of(glue) != schema_of(other))
         };
         if let Some((_, (other, ..))) = arm.members.iter().enumerate().skip(1).find(clashes) {
             self.errors.push(name_clash(
@@ -235,7 +289,11 @@ impl Writer<'_> {
                 format!("two marked types are named `{}`", other.name),
             ));
         }
-        let mut schemas: Vec<_> = arm.members.iter().filter_map(|(.., glue)| glue.schema.as_ref()).collect();
+        let mut schemas: Vec<_> = arm
+            .members
+            .iter()
+            .filter_map(|(.., glue)| glue.schema.as_ref())
+            .collect();
         let (items, output) = (&glue.items, glue.output.iter());
         let Some(last) = schemas.pop() else {
             let guard = (!items.is_empty()).then(|| {
@@ -259,10 +317,16 @@ impl Writer<'_> {
     }
 
     /// The accessor of an entry of the `roots` setting.
-    fn function<'r>(&mut self, root: &'r Root, glue: &Glue, functions: &mut BTreeMap<String, (&'r Root, TokenStream)>) {
+    fn function<'r>(
+        &mut self,
+        root: &'r Root,
+        glue: &Glue,
+        functions: &mut BTreeMap<String, (&'r Root, TokenStream)>,
+    ) {
         let (runtime, schema, items) = (self.runtime, &glue.schema, &glue.items);
         let name = snake_case(&root.name);
-        let ident = syn::parse_str::<Ident>(&name).or_else(|_| syn::parse_str(&format!("r#{name}")));
+        let ident =
+            syn::parse_str::<Ident>(&name).or_else(|_| syn::parse_str(&format!("r#{name}")));
         let ident = ident.unwrap_or_else(|_| Ident::new(&format!("_{name}"), Span::call_site()));
         let doc = format!(" The schema of `{}`.", root.name);
         let function = quote! {
@@ -284,17 +348,29 @@ impl Writer<'_> {
 }
 
 pub(super) fn option(text: Option<&String>) -> TokenStream {
-    text.map_or(quote!(::core::option::Option::None), |text| quote!(::core::option::Option::Some(#text)))
+    text.map_or(
+        quote!(::core::option::Option::None),
+        |text| quote!(::core::option::Option::Some(#text)),
+    )
 }
 
 fn snake_case(name: &str) -> String {
-    let chars: Vec<char> =
-        name.chars().map(|char| if char.is_alphabetic() || char.is_ascii_digit() { char } else { '_' }).collect();
+    let chars: Vec<char> = name
+        .chars()
+        .map(|char| {
+            if char.is_alphabetic() || char.is_ascii_digit() {
+                char
+            } else {
+                '_'
+            }
+        })
+        .collect();
     let mut snake = String::new();
     for (at, char) in chars.iter().enumerate() {
         let follows_word = at > 0
             && chars[at - 1] != '_'
-            && (!chars[at - 1].is_uppercase() || chars.get(at + 1).is_some_and(|next| next.is_lowercase()));
+            && (!chars[at - 1].is_uppercase()
+                || chars.get(at + 1).is_some_and(|next| next.is_lowercase()));
         if char.is_uppercase() && follows_word {
             snake.push('_');
         }

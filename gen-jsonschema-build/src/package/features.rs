@@ -7,9 +7,17 @@ use std::collections::BTreeSet;
 impl Package {
     /// An optional dependency is a feature too, unless some feature names it with `dep:`.
     pub(super) fn add_implicit_features(&mut self) {
-        for dependency in self.dependencies.iter().filter(|dependency| dependency.is_optional) {
+        for dependency in self
+            .dependencies
+            .iter()
+            .filter(|dependency| dependency.is_optional)
+        {
             let explicit = format!("dep:{}", dependency.key);
-            if !self.features.values().any(|enables| enables.contains(&explicit)) {
+            if !self
+                .features
+                .values()
+                .any(|enables| enables.contains(&explicit))
+            {
                 self.features.entry(dependency.key.clone()).or_default();
             }
         }
@@ -19,8 +27,10 @@ impl Package {
         let known: Vec<&str> = self.features.keys().map(String::as_str).collect();
         for (name, site) in self.settings.features.iter().flatten() {
             if !known.contains(&&**name) && name != "default" {
-                self.errors
-                    .push(Diagnostic::at(site, format!("this package has no feature `{name}`")).expected(name, &known));
+                self.errors.push(
+                    Diagnostic::at(site, format!("this package has no feature `{name}`"))
+                        .expected(name, &known),
+                );
             }
         }
     }
@@ -41,12 +51,17 @@ impl Package {
                 && enabled.insert(name)
             {
                 // `dependency/feature` also turns on a feature named like the dependency, if that is optional.
-                let is_optional =
-                    |key: &str| self.dependencies.iter().any(|other| other.key == key && other.is_optional);
-                let own = enables.iter().filter_map(|entry| match entry.split_once('/') {
-                    Some((key, _)) => is_optional(key).then_some(key),
-                    None => Some(&**entry),
-                });
+                let is_optional = |key: &str| {
+                    self.dependencies
+                        .iter()
+                        .any(|other| other.key == key && other.is_optional)
+                };
+                let own = enables
+                    .iter()
+                    .filter_map(|entry| match entry.split_once('/') {
+                        Some((key, _)) => is_optional(key).then_some(key),
+                        None => Some(&**entry),
+                    });
                 pending.extend(own.map(String::from));
             }
         }
@@ -55,9 +70,15 @@ impl Package {
 
     /// The features that this package asks of `dependency` when its own are `enabled`. Others may ask for more.
     pub fn asked_of(&self, dependency: &Dependency, enabled: &BTreeSet<String>) -> Vec<String> {
-        let entries = enabled.iter().filter_map(|name| self.features.get(name)).flatten();
+        let entries = enabled
+            .iter()
+            .filter_map(|name| self.features.get(name))
+            .flatten();
         let forwarded = entries.filter_map(|entry| entry.split_once('/'));
         let forwarded = forwarded.filter(|(key, _)| key.trim_end_matches('?') == dependency.key);
-        forwarded.map(|(_, feature)| feature.to_owned()).chain(dependency.features.iter().cloned()).collect()
+        forwarded
+            .map(|(_, feature)| feature.to_owned())
+            .chain(dependency.features.iter().cloned())
+            .collect()
     }
 }

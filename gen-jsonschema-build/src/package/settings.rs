@@ -10,7 +10,17 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-const KEYS: [&str; 9] = ["dir", "pretty", "dialects", "roots", "targets", "definitions", "refs", "features", "types"];
+const KEYS: [&str; 9] = [
+    "dir",
+    "pretty",
+    "dialects",
+    "roots",
+    "targets",
+    "definitions",
+    "refs",
+    "features",
+    "types",
+];
 
 #[derive(Default)]
 pub struct Settings {
@@ -53,29 +63,46 @@ pub enum Replacement {
 }
 
 impl Settings {
-    pub(super) fn read(files: &Files, folder: &Path, manifest: Entry, errors: &mut Vec<Diagnostic>) -> Self {
+    pub(super) fn read(
+        files: &Files,
+        folder: &Path,
+        manifest: Entry,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Self {
         let table = manifest.get("package").get("metadata").get("jsonschema");
-        let mut settings =
-            Settings { dir: folder.join("jsonschema"), is_default_dir: true, pretty: true, ..Settings::default() };
+        let mut settings = Settings {
+            dir: folder.join("jsonschema"),
+            is_default_dir: true,
+            pretty: true,
+            ..Settings::default()
+        };
         if table.exists() {
             errors.extend(entries(table).err());
         }
         for (key, value) in table.entries() {
-            let mut each = |results: Vec<Result<()>>| errors.extend(results.into_iter().filter_map(Result::err));
+            let mut each = |results: Vec<Result<()>>| {
+                errors.extend(results.into_iter().filter_map(Result::err))
+            };
             match key {
                 "definitions" | "types" => {
                     let read = |(name, entry)| match key {
-                        "types" => {
-                            read_override(name, value.site_of_key(name), entry).map(|line| settings.types.push(line))
-                        }
-                        _ => read_definition(files, folder, entry)
-                            .map(|schema| drop(settings.definitions.insert(name.to_owned(), schema))),
+                        "types" => read_override(name, value.site_of_key(name), entry)
+                            .map(|line| settings.types.push(line)),
+                        _ => read_definition(files, folder, entry).map(|schema| {
+                            drop(settings.definitions.insert(name.to_owned(), schema))
+                        }),
                     };
-                    each(entries(value).map_or_else(|error| vec![Err(error)], |entries| entries.map(read).collect()));
+                    each(entries(value).map_or_else(
+                        |error| vec![Err(error)],
+                        |entries| entries.map(read).collect(),
+                    ));
                 }
-                _ if KEYS.contains(&key) => each(vec![settings.set(key, value, files, folder, manifest)]),
+                _ if KEYS.contains(&key) => {
+                    each(vec![settings.set(key, value, files, folder, manifest)])
+                }
                 _ => {
-                    let error = Diagnostic::at(&table.site_of_key(key), format!("unknown setting `{key}`"));
+                    let error =
+                        Diagnostic::at(&table.site_of_key(key), format!("unknown setting `{key}`"));
                     each(vec![Err(error.expected(key, &KEYS))]);
                 }
             }
@@ -83,21 +110,37 @@ impl Settings {
         settings
     }
 
-    fn set(&mut self, key: &str, value: Entry, files: &Files, folder: &Path, manifest: Entry) -> Result<()> {
+    fn set(
+        &mut self,
+        key: &str,
+        value: Entry,
+        files: &Files,
+        folder: &Path,
+        manifest: Entry,
+    ) -> Result<()> {
         match key {
             "dir" => {
                 (self.dir, self.is_default_dir) = (normalize(&folder.join(text(value)?)), false);
                 if normalize(folder).starts_with(&self.dir) {
-                    let error = Diagnostic::at(&value.site(), "`dir` must not hold the package itself");
-                    return Err(error.note("Cargo watches the whole folder, so every build would cause another"));
+                    let error =
+                        Diagnostic::at(&value.site(), "`dir` must not hold the package itself");
+                    return Err(error.note(
+                        "Cargo watches the whole folder, so every build would cause another",
+                    ));
                 }
             }
-            "pretty" => self.pretty = value.boolean().ok_or_else(|| wrong_type(value, "`true` or `false`"))?,
+            "pretty" => {
+                self.pretty = value
+                    .boolean()
+                    .ok_or_else(|| wrong_type(value, "`true` or `false`"))?
+            }
             "dialects" => {
                 for (name, site) in texts(value)? {
                     let names: Vec<_> = Dialect::ALL.iter().map(|dialect| dialect.name()).collect();
-                    let unknown =
-                        |_| Diagnostic::at(&site, format!("unknown dialect `{name}`")).expected(&name, &names);
+                    let unknown = |_| {
+                        Diagnostic::at(&site, format!("unknown dialect `{name}`"))
+                            .expected(&name, &names)
+                    };
                     self.dialects.push(name.parse().map_err(unknown)?);
                 }
                 self.dialects.sort();
@@ -110,7 +153,10 @@ impl Settings {
                     let root = normalize(&folder.join(&path));
                     // A published copy may lack its tests and examples.
                     if files.exists(&root) {
-                        self.targets.push(Target { name: target_name(&root, folder, manifest), root });
+                        self.targets.push(Target {
+                            name: target_name(&root, folder, manifest),
+                            root,
+                        });
                     } else if !super::is_published(&manifest.site().file) {
                         return Err(Diagnostic::at(&site, format!("there is no file `{path}`")));
                     }
@@ -121,7 +167,10 @@ impl Settings {
                     "marked" => Refs::Marked,
                     "repeated" => Refs::Repeated,
                     other => {
-                        let error = Diagnostic::at(&value.site(), format!("unknown value `{other}` for `refs`"));
+                        let error = Diagnostic::at(
+                            &value.site(),
+                            format!("unknown value `{other}` for `refs`"),
+                        );
                         return Err(error.expected(other, &["marked", "repeated"]));
                     }
                 }
@@ -132,12 +181,26 @@ impl Settings {
 }
 
 fn target_name(root: &Path, folder: &Path, manifest: Entry) -> String {
-    let mut declared = ["test", "example", "bench"].into_iter().flat_map(|kind| manifest.get(kind).items());
-    let declared =
-        declared.find(|table| table.get("path").text().is_some_and(|path| normalize(&folder.join(path)) == root));
-    let named_by = if root.ends_with("main.rs") { root.parent().unwrap_or(root) } else { root };
+    let mut declared = ["test", "example", "bench"]
+        .into_iter()
+        .flat_map(|kind| manifest.get(kind).items());
+    let declared = declared.find(|table| {
+        table
+            .get("path")
+            .text()
+            .is_some_and(|path| normalize(&folder.join(path)) == root)
+    });
+    let named_by = if root.ends_with("main.rs") {
+        root.parent().unwrap_or(root)
+    } else {
+        root
+    };
     let inferred = named_by.file_stem().unwrap_or_default().to_string_lossy();
-    crate_name(declared.and_then(|table| table.get("name").text()).unwrap_or(&inferred))
+    crate_name(
+        declared
+            .and_then(|table| table.get("name").text())
+            .unwrap_or(&inferred),
+    )
 }
 
 fn read_definition(files: &Files, folder: &Path, entry: Entry) -> Result<Value> {
@@ -151,16 +214,27 @@ fn read_definition(files: &Files, folder: &Path, entry: Entry) -> Result<Value> 
 fn read_override(pattern: &str, site: Site, entry: Entry) -> Result<Override> {
     let replacement = match (entry.text(), entry.get("schema")) {
         (Some("_"), _) => Replacement::AsDeclared,
-        (Some(rust), _) => Replacement::Type(
-            syn::parse_str(rust)
-                .map_err(|error| Diagnostic::at(&entry.site(), format!("`{rust}` is not a Rust type: {error}")))?,
-        ),
+        (Some(rust), _) => Replacement::Type(syn::parse_str(rust).map_err(|error| {
+            Diagnostic::at(
+                &entry.site(),
+                format!("`{rust}` is not a Rust type: {error}"),
+            )
+        })?),
         (None, schema) if schema.exists() && entry.entries().count() == 1 => {
             Replacement::Schema(handwritten::parse(text(schema)?, &schema.site())?)
         }
-        _ => return Err(wrong_type(entry, r#"a Rust type in quotes, "_", or { schema = '…' }"#)),
+        _ => {
+            return Err(wrong_type(
+                entry,
+                r#"a Rust type in quotes, "_", or { schema = '…' }"#,
+            ));
+        }
     };
-    Ok(Override { pattern: pattern.trim_start_matches("::").to_owned(), replacement, site })
+    Ok(Override {
+        pattern: pattern.trim_start_matches("::").to_owned(),
+        replacement,
+        site,
+    })
 }
 
 fn wrong_type(value: Entry, expected: &str) -> Diagnostic {
@@ -172,11 +246,20 @@ fn text(value: Entry<'_>) -> Result<&str> {
 }
 
 fn texts(value: Entry) -> Result<Vec<(String, Site)>> {
-    value.inner().and_then(|value| value.as_array()).ok_or_else(|| wrong_type(value, "a list of strings"))?;
-    value.items().map(|item| Ok((text(item)?.to_owned(), item.site()))).collect()
+    value
+        .inner()
+        .and_then(|value| value.as_array())
+        .ok_or_else(|| wrong_type(value, "a list of strings"))?;
+    value
+        .items()
+        .map(|item| Ok((text(item)?.to_owned(), item.site())))
+        .collect()
 }
 
 fn entries(value: Entry<'_>) -> Result<impl Iterator<Item = (&str, Entry<'_>)>> {
-    value.inner().and_then(|value| value.as_table()).ok_or_else(|| wrong_type(value, "a table"))?;
+    value
+        .inner()
+        .and_then(|value| value.as_table())
+        .ok_or_else(|| wrong_type(value, "a table"))?;
     Ok(value.entries())
 }

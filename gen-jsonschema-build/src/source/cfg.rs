@@ -6,8 +6,17 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 
 /// Names that rustc and Cargo set. If one is not set, it is false; any other could be set by a build script.
-const WELL_KNOWN: [&str; 9] =
-    ["unix", "windows", "debug_assertions", "panic", "doc", "doctest", "docsrs", "miri", "clippy"];
+const WELL_KNOWN: [&str; 9] = [
+    "unix",
+    "windows",
+    "debug_assertions",
+    "panic",
+    "doc",
+    "doctest",
+    "docsrs",
+    "miri",
+    "clippy",
+];
 
 const LINUX: [(&str, Option<&str>); 15] = [
     ("unix", None),
@@ -39,7 +48,10 @@ impl Build {
     pub fn committed(features: BTreeSet<String>) -> Self {
         Build {
             features,
-            options: LINUX.iter().map(|(name, value)| (name.to_string(), value.map(String::from))).collect(),
+            options: LINUX
+                .iter()
+                .map(|(name, value)| (name.to_string(), value.map(String::from)))
+                .collect(),
         }
     }
 }
@@ -56,18 +68,31 @@ impl Truth {
     pub const NO: Truth = Truth::always(Some(false));
 
     const fn always(value: Option<bool>) -> Self {
-        Truth { normally: value, in_tests: value }
+        Truth {
+            normally: value,
+            in_tests: value,
+        }
     }
 
     pub fn and(self, other: Truth) -> Truth {
         let and = |a: Option<bool>, b: Option<bool>| {
-            if a == Some(false) || b == Some(false) { Some(false) } else { a.and(b) }
+            if a == Some(false) || b == Some(false) {
+                Some(false)
+            } else {
+                a.and(b)
+            }
         };
-        Truth { normally: and(self.normally, other.normally), in_tests: and(self.in_tests, other.in_tests) }
+        Truth {
+            normally: and(self.normally, other.normally),
+            in_tests: and(self.in_tests, other.in_tests),
+        }
     }
 
     fn not(self) -> Truth {
-        Truth { normally: self.normally.map(|value| !value), in_tests: self.in_tests.map(|value| !value) }
+        Truth {
+            normally: self.normally.map(|value| !value),
+            in_tests: self.in_tests.map(|value| !value),
+        }
     }
 
     pub fn is_test_only(self) -> bool {
@@ -102,14 +127,25 @@ pub struct Conditional {
 impl Cfg {
     pub fn new(build: Build, twin: Option<Build>) -> Self {
         let twin = twin.map(|twin| Box::new(Cfg::new(twin, None)));
-        Cfg { build, is_dependency: false, twin, has_diverged: Cell::default() }
+        Cfg {
+            build,
+            is_dependency: false,
+            twin,
+            has_diverged: Cell::default(),
+        }
     }
 
     pub fn of_dependency(&self, features: &impl Fn(&BTreeSet<String>) -> BTreeSet<String>) -> Self {
         Cfg {
-            build: Build { features: features(&self.build.features), options: self.build.options.clone() },
+            build: Build {
+                features: features(&self.build.features),
+                options: self.build.options.clone(),
+            },
             is_dependency: true,
-            twin: self.twin.as_ref().map(|twin| Box::new(twin.of_dependency(features))),
+            twin: self
+                .twin
+                .as_ref()
+                .map(|twin| Box::new(twin.of_dependency(features))),
             has_diverged: Cell::default(),
         }
     }
@@ -121,7 +157,11 @@ impl Cfg {
 
     pub fn evaluate(&self, predicate: &[TokenTree]) -> Truth {
         let truth = self.truth(predicate);
-        if self.twin.as_ref().is_some_and(|twin| twin.truth(predicate) != truth) {
+        if self
+            .twin
+            .as_ref()
+            .is_some_and(|twin| twin.truth(predicate) != truth)
+        {
             self.has_diverged.set(true);
         }
         truth
@@ -139,12 +179,19 @@ impl Cfg {
                     _ => Truth::always(None),
                 }
             }
-            [name] if is_word(name, "test") => Truth { normally: Some(false), in_tests: Some(!self.is_dependency) },
-            [name] => Truth::always(self.is_set(name.to_string(), None)),
-            [name, equals, TokenTree::Literal(value)] if is_mark(equals, '=') => match syn::Lit::new(value.clone()) {
-                syn::Lit::Str(value) => Truth::always(self.is_set(name.to_string(), Some(value.value()))),
-                _ => Truth::always(None),
+            [name] if is_word(name, "test") => Truth {
+                normally: Some(false),
+                in_tests: Some(!self.is_dependency),
             },
+            [name] => Truth::always(self.is_set(name.to_string(), None)),
+            [name, equals, TokenTree::Literal(value)] if is_mark(equals, '=') => {
+                match syn::Lit::new(value.clone()) {
+                    syn::Lit::Str(value) => {
+                        Truth::always(self.is_set(name.to_string(), Some(value.value())))
+                    }
+                    _ => Truth::always(None),
+                }
+            }
             _ => Truth::always(None),
         }
     }
@@ -156,26 +203,38 @@ impl Cfg {
             ("feature", _) => (!self.is_dependency).then_some(false),
             _ => {
                 let is_known = name.starts_with("target_") || WELL_KNOWN.contains(&&*name);
-                Some(self.build.options.contains(&(name, value))).filter(|is_set| *is_set || is_known)
+                Some(self.build.options.contains(&(name, value)))
+                    .filter(|is_set| *is_set || is_known)
             }
         }
     }
 
     /// Unfolds `cfg_attr`, keeping the attributes whose first word is `wanted` and that may apply.
-    pub fn expand(&self, attribute: Vec<TokenTree>, wanted: &impl Fn(&TokenTree) -> bool) -> Vec<Conditional> {
+    pub fn expand(
+        &self,
+        attribute: Vec<TokenTree>,
+        wanted: &impl Fn(&TokenTree) -> bool,
+    ) -> Vec<Conditional> {
         match &attribute[..] {
             [name, TokenTree::Group(arguments)] if is_word(name, "cfg_attr") => {
                 let mut arguments = separated(arguments.stream()).into_iter();
                 let predicate = arguments.next().unwrap_or_default();
-                let mut inner: Vec<_> = arguments.flat_map(|attribute| self.expand(attribute, wanted)).collect();
+                let mut inner: Vec<_> = arguments
+                    .flat_map(|attribute| self.expand(attribute, wanted))
+                    .collect();
                 if !inner.is_empty() {
                     let truth = self.evaluate(&predicate);
-                    inner.iter_mut().for_each(|inner| inner.truth = inner.truth.and(truth));
+                    inner
+                        .iter_mut()
+                        .for_each(|inner| inner.truth = inner.truth.and(truth));
                     inner.retain(|inner| inner.truth != Truth::NO);
                 }
                 inner
             }
-            [name, ..] if wanted(name) => vec![Conditional { tokens: attribute, truth: Truth::YES }],
+            [name, ..] if wanted(name) => vec![Conditional {
+                tokens: attribute,
+                truth: Truth::YES,
+            }],
             _ => Vec::new(),
         }
     }
@@ -183,17 +242,24 @@ impl Cfg {
     /// Those of `attributes` that are called `name`.
     pub fn named(&self, attributes: &[TokenStream], name: &str) -> Vec<Conditional> {
         let expand = |attribute: &TokenStream| {
-            self.expand(attribute.clone().into_iter().collect(), &|first| is_word(first, name))
+            self.expand(attribute.clone().into_iter().collect(), &|first| {
+                is_word(first, name)
+            })
         };
         attributes.iter().flat_map(expand).collect()
     }
 
     /// Whether something with these attributes is compiled.
     pub fn presence(&self, attributes: &[TokenStream]) -> Truth {
-        self.named(attributes, "cfg").iter().fold(Truth::YES, |presence, Conditional { tokens, truth }| {
-            let Some(TokenTree::Group(predicate)) = tokens.get(1) else { return presence };
-            let holds = self.evaluate(&separated(predicate.stream()).concat());
-            presence.and(truth.and(holds.not()).not())
-        })
+        self.named(attributes, "cfg").iter().fold(
+            Truth::YES,
+            |presence, Conditional { tokens, truth }| {
+                let Some(TokenTree::Group(predicate)) = tokens.get(1) else {
+                    return presence;
+                };
+                let holds = self.evaluate(&separated(predicate.stream()).concat());
+                presence.and(truth.and(holds.not()).not())
+            },
+        )
     }
 }

@@ -27,7 +27,10 @@ pub struct Item {
 impl Item {
     /// Where the item proper starts, after its attributes.
     pub fn start(&self) -> LineColumn {
-        let word = self.tokens.iter().find(|token| matches!(token, TokenTree::Ident(_)));
+        let word = self
+            .tokens
+            .iter()
+            .find(|token| matches!(token, TokenTree::Ident(_)));
         word.map_or(self.ident.span(), TokenTree::span).start()
     }
 
@@ -83,8 +86,11 @@ pub fn split(file: &Rc<File>, tokens: TokenStream) -> Body {
 }
 
 fn decisive(attribute: &Group) -> Option<TokenStream> {
-    let TokenTree::Ident(name) = attribute.stream().into_iter().next()? else { return None };
-    (name == "derive" || name == "cfg" || name == "cfg_attr" || name == "path").then(|| attribute.stream())
+    let TokenTree::Ident(name) = attribute.stream().into_iter().next()? else {
+        return None;
+    };
+    (name == "derive" || name == "cfg" || name == "cfg_attr" || name == "path")
+        .then(|| attribute.stream())
 }
 
 /// The number of tokens in the first item, and the item if it is of a kind that matters.
@@ -97,7 +103,9 @@ fn next_item(file: &Rc<File>, tokens: &[TokenTree]) -> (usize, Option<Item>) {
         rest = after;
     }
     if rest.first().is_some_and(|first| is_word(first, "pub")) {
-        let scope = rest.get(1).and_then(|token| group(token, Delimiter::Parenthesis));
+        let scope = rest
+            .get(1)
+            .and_then(|token| group(token, Delimiter::Parenthesis));
         visibility = Some(scope.map(|scope| words(scope.stream())).unwrap_or_default());
         rest = &rest[1 + usize::from(scope.is_some())..];
     }
@@ -106,8 +114,15 @@ fn next_item(file: &Rc<File>, tokens: &[TokenTree]) -> (usize, Option<Item>) {
     {
         rest = &rest[1..];
     }
-    let keyword = if let Some(TokenTree::Ident(word)) = rest.first() { word.to_string() } else { String::new() };
-    let end = end_of_item(rest, matches!(&*keyword, "use" | "const" | "static" | "type"));
+    let keyword = if let Some(TokenTree::Ident(word)) = rest.first() {
+        word.to_string()
+    } else {
+        String::new()
+    };
+    let end = end_of_item(
+        rest,
+        matches!(&*keyword, "use" | "const" | "static" | "type"),
+    );
     let length = tokens.len() - rest.len() + end;
     let item = classify(file, &keyword, &rest[..end]).map(|(kind, name, own_tokens)| Item {
         kind,
@@ -127,10 +142,14 @@ fn is_qualifier(token: &TokenTree, next: &TokenTree) -> bool {
         TokenTree::Literal(_) => true,
         TokenTree::Ident(_) if matches!(next, TokenTree::Punct(_)) => false,
         TokenTree::Ident(word) if word == "const" => {
-            ["fn", "unsafe", "async", "extern", "trait", "impl"].iter().any(|word| is_word(next, word))
+            ["fn", "unsafe", "async", "extern", "trait", "impl"]
+                .iter()
+                .any(|word| is_word(next, word))
         }
         TokenTree::Ident(word) if word == "extern" => !is_word(next, "crate"),
-        TokenTree::Ident(word) => word == "unsafe" || word == "async" || word == "default" || word == "auto",
+        TokenTree::Ident(word) => {
+            word == "unsafe" || word == "async" || word == "default" || word == "auto"
+        }
         _ => false,
     }
 }
@@ -138,27 +157,44 @@ fn is_qualifier(token: &TokenTree, next: &TokenTree) -> bool {
 /// An item ends at `;` or, unless it needs one, at braces that are not a const argument. A half-typed one ends where
 /// another begins, so that it hides no type.
 fn end_of_item(tokens: &[TokenTree], needs_semicolon: bool) -> usize {
-    let is_at =
-        |at: usize, marks: &str| tokens.get(at).is_some_and(|token| marks.chars().any(|mark| is_mark(token, mark)));
+    let is_at = |at: usize, marks: &str| {
+        tokens
+            .get(at)
+            .is_some_and(|token| marks.chars().any(|mark| is_mark(token, mark)))
+    };
     let end = |(at, token): (usize, &TokenTree)| match token {
         TokenTree::Punct(mark) if mark.as_char() == ';' => Some(at + 1),
-        TokenTree::Punct(mark) if mark.as_char() == '#' && at > 0 && !is_at(at - 1, "<,") => Some(at),
+        TokenTree::Punct(mark) if mark.as_char() == '#' && at > 0 && !is_at(at - 1, "<,") => {
+            Some(at)
+        }
         TokenTree::Group(braces) if braces.delimiter() == Delimiter::Brace => {
             (!needs_semicolon && !is_at(at + 1, ">,")).then_some(at + 1)
         }
         // `use<…>` is a bound.
-        TokenTree::Ident(word) if at > 0 && !is_at(at + 1, "<") => {
-            matches!(&*word.to_string(), "pub" | "struct" | "enum" | "mod" | "type" | "trait" | "use").then_some(at)
-        }
+        TokenTree::Ident(word) if at > 0 && !is_at(at + 1, "<") => matches!(
+            &*word.to_string(),
+            "pub" | "struct" | "enum" | "mod" | "type" | "trait" | "use"
+        )
+        .then_some(at),
         _ => None,
     };
-    tokens.iter().enumerate().find_map(end).unwrap_or(tokens.len())
+    tokens
+        .iter()
+        .enumerate()
+        .find_map(end)
+        .unwrap_or(tokens.len())
 }
 
 type Classified<'a> = (ItemKind, Ident, Option<&'a [TokenTree]>);
 
 fn classify<'a>(file: &Rc<File>, keyword: &str, tokens: &'a [TokenTree]) -> Option<Classified<'a>> {
-    let ident = |at: usize| if let TokenTree::Ident(ident) = tokens.get(at)? { Some(ident.clone()) } else { None };
+    let ident = |at: usize| {
+        if let TokenTree::Ident(ident) = tokens.get(at)? {
+            Some(ident.clone())
+        } else {
+            None
+        }
+    };
     let braces = tokens.last().and_then(|last| group(last, Delimiter::Brace));
     Some(match keyword {
         "struct" | "enum" | "union" if ident(1).is_some() => (ItemKind::Data, ident(1)?, None),
@@ -166,23 +202,46 @@ fn classify<'a>(file: &Rc<File>, keyword: &str, tokens: &'a [TokenTree]) -> Opti
         "const" => (ItemKind::Const, ident(1).filter(|name| name != "_")?, None),
         "use" => (ItemKind::Use, ident(0)?, Some(&tokens[1..])),
         "extern" => (ItemKind::ExternCrate, ident(2)?, Some(&tokens[2..])),
-        "trait" => (ItemKind::Trait, ident(1).filter(|_| braces.is_some())?, Some(&[])),
+        "trait" => (
+            ItemKind::Trait,
+            ident(1).filter(|_| braces.is_some())?,
+            Some(&[]),
+        ),
         "fn" => (ItemKind::Function, ident(1)?, Some(&[])),
-        "mod" => (ItemKind::Module(braces.map(|braces| split(file, braces.stream()))), ident(1)?, Some(&[])),
+        "mod" => (
+            ItemKind::Module(braces.map(|braces| split(file, braces.stream()))),
+            ident(1)?,
+            Some(&[]),
+        ),
         "impl" => return classify_impl(file, &tokens[1..tokens.len().max(2) - 1], braces?),
         "macro_rules" if ident(2).is_some() => {
-            let TokenTree::Group(rules) = tokens.get(3)? else { return None };
+            let TokenTree::Group(rules) = tokens.get(3)? else {
+                return None;
+            };
             (ItemKind::MacroRules(rules.clone()), ident(2)?, Some(&[]))
         }
         _ => {
-            let bang = tokens.iter().position(|token| is_mark(token, '!')).filter(|_| keyword != "static")?;
-            let TokenTree::Group(arguments) = tokens.get(bang + 1)? else { return None };
-            (ItemKind::MacroCall(arguments.clone()), ident(bang.checked_sub(1)?)?, Some(&tokens[..bang]))
+            let bang = tokens
+                .iter()
+                .position(|token| is_mark(token, '!'))
+                .filter(|_| keyword != "static")?;
+            let TokenTree::Group(arguments) = tokens.get(bang + 1)? else {
+                return None;
+            };
+            (
+                ItemKind::MacroCall(arguments.clone()),
+                ident(bang.checked_sub(1)?)?,
+                Some(&tokens[..bang]),
+            )
         }
     })
 }
 
-fn classify_impl<'a>(file: &Rc<File>, header: &'a [TokenTree], braces: &Group) -> Option<Classified<'a>> {
+fn classify_impl<'a>(
+    file: &Rc<File>,
+    header: &'a [TokenTree],
+    braces: &Group,
+) -> Option<Classified<'a>> {
     let header = skip_generics(header);
     let (path, rest) = header.split_at(path_length(header));
     let (kind, path) = match skip_generics(rest) {
@@ -193,10 +252,15 @@ fn classify_impl<'a>(file: &Rc<File>, header: &'a [TokenTree], braces: &Group) -
         _ => {
             let mut constants = split(file, braces.stream()).items;
             constants.retain(|item| matches!(item.kind, ItemKind::Const | ItemKind::MacroCall(_)));
-            (ItemKind::InherentImpl(Some(constants).filter(|constants| !constants.is_empty())?), path)
+            (
+                ItemKind::InherentImpl(Some(constants).filter(|constants| !constants.is_empty())?),
+                path,
+            )
         }
     };
-    let TokenTree::Ident(name) = path.last()? else { return None };
+    let TokenTree::Ident(name) = path.last()? else {
+        return None;
+    };
     Some((kind, name.clone(), Some(path)))
 }
 
@@ -233,7 +297,11 @@ pub fn is_word(token: &TokenTree, wanted: &str) -> bool {
 }
 
 pub fn group(token: &TokenTree, delimiter: Delimiter) -> Option<&Group> {
-    if let TokenTree::Group(group) = token { Some(group).filter(|group| group.delimiter() == delimiter) } else { None }
+    if let TokenTree::Group(group) = token {
+        Some(group).filter(|group| group.delimiter() == delimiter)
+    } else {
+        None
+    }
 }
 
 pub fn unraw(ident: &Ident) -> String {
@@ -257,5 +325,9 @@ pub fn words(tokens: impl IntoIterator<Item = TokenTree>) -> Vec<String> {
 /// The pieces between commas.
 pub fn separated(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
     let tokens: Vec<_> = tokens.into_iter().collect();
-    tokens.split(|token| is_mark(token, ',')).filter(|piece| !piece.is_empty()).map(<[_]>::to_vec).collect()
+    tokens
+        .split(|token| is_mark(token, ','))
+        .filter(|piece| !piece.is_empty())
+        .map(<[_]>::to_vec)
+        .collect()
 }

@@ -19,17 +19,25 @@ pub struct Lexer {
 impl Lexer {
     pub fn split(&self, file: &Rc<File>) -> Result<Rc<Body>> {
         let lex = || match self.outlines.borrow().get(&file.path) {
-            Some(outline) => {
-                lex(&Rc::new(File { path: file.path.clone(), shown: file.shown.clone(), text: outline.to_string() }))
-            }
+            Some(outline) => lex(&Rc::new(File {
+                path: file.path.clone(),
+                shown: file.shown.clone(),
+                text: outline.to_string(),
+            })),
             None => lex(file),
         };
-        self.bodies.borrow_mut().entry(file.path.clone()).or_insert_with(lex).clone()
+        self.bodies
+            .borrow_mut()
+            .entry(file.path.clone())
+            .or_insert_with(lex)
+            .clone()
     }
 
     /// Has `outline` read in place of the file at `path`. Places in it are of no use in messages.
     pub fn remember(&self, path: &Path, outline: &str) {
-        self.outlines.borrow_mut().insert(path.to_owned(), outline.into());
+        self.outlines
+            .borrow_mut()
+            .insert(path.to_owned(), outline.into());
     }
 
     pub fn has_outlines(&self) -> bool {
@@ -53,7 +61,10 @@ impl Lexer {
 
 fn lex(file: &Rc<File>) -> Result<Rc<Body>> {
     let text = &file.text;
-    let tokens = match text.strip_prefix("#!").filter(|rest| !rest.trim_start().starts_with('[')) {
+    let tokens = match text
+        .strip_prefix("#!")
+        .filter(|rest| !rest.trim_start().starts_with('['))
+    {
         Some(_) => {
             let (shebang, rest) = text.split_at(text.find('\n').unwrap_or(text.len()));
             format!("{}{rest}", " ".repeat(shebang.len())).parse::<TokenStream>()
@@ -62,12 +73,17 @@ fn lex(file: &Rc<File>) -> Result<Rc<Body>> {
     };
     match tokens {
         Ok(tokens) => Ok(Rc::new(split(file, tokens))),
-        Err(error) => Err(Diagnostic::at(&Site::tokens(file, error.span()), "this file cannot be read as Rust tokens")),
+        Err(error) => Err(Diagnostic::at(
+            &Site::tokens(file, error.span()),
+            "this file cannot be read as Rust tokens",
+        )),
     }
 }
 
 fn write(attributes: &[TokenStream], items: &[Rc<Item>], source: &str, outline: &mut String) {
-    attributes.iter().for_each(|attribute| *outline += &format!("#![{attribute}]\n"));
+    attributes
+        .iter()
+        .for_each(|attribute| *outline += &format!("#![{attribute}]\n"));
     for item in items {
         let (attributes, inside) = match &item.kind {
             ItemKind::Function => {
@@ -84,7 +100,11 @@ fn write(attributes: &[TokenStream], items: &[Rc<Item>], source: &str, outline: 
             _ => (&[][..], None),
         };
         let (first, last) = (item.ends.0.byte_range(), item.ends.1.byte_range());
-        *outline += &source[first.start..if inside.is_some() { last.start } else { last.end }];
+        *outline += &source[first.start..if inside.is_some() {
+            last.start
+        } else {
+            last.end
+        }];
         if let Some(items) = inside {
             outline.push('{');
             write(attributes, items, source, outline);

@@ -29,7 +29,12 @@ impl MacroCalls {
 
     pub fn call(&mut self, module: ModuleId, item: &Item, arguments: &Group) {
         if item.name != "interface" {
-            self.calls.push((module, item.name.clone(), arguments.clone(), item.site.clone()));
+            self.calls.push((
+                module,
+                item.name.clone(),
+                arguments.clone(),
+                item.site.clone(),
+            ));
         }
     }
 
@@ -42,10 +47,19 @@ impl MacroCalls {
             scan(arguments.stream(), &mut declared, &mut mentioned);
             if declared.is_empty() && (output.declares_an_argument || output.is_unknown) {
                 mentioned.retain(|name| !super::resolve::is_in_prelude(name));
-                mentioned.truncate(if output.declares_an_argument { usize::MAX } else { 1 });
+                mentioned.truncate(if output.declares_an_argument {
+                    usize::MAX
+                } else {
+                    1
+                });
                 declared = mentioned;
             }
-            suspects.extend(declared.into_iter().chain(output.names).map(|name| (*module, name, site.clone())));
+            suspects.extend(
+                declared
+                    .into_iter()
+                    .chain(output.names)
+                    .map(|name| (*module, name, site.clone())),
+            );
         }
         suspects
     }
@@ -55,7 +69,9 @@ impl MacroCalls {
             return;
         }
         open.push(name.to_owned());
-        let Some(rules) = self.rules.get(name) else { return output.is_unknown = true };
+        let Some(rules) = self.rules.get(name) else {
+            return output.is_unknown = true;
+        };
         let rules: Vec<_> = rules.stream().into_iter().collect();
         for pair in rules.windows(2) {
             if let [arrow, TokenTree::Group(body)] = pair
@@ -70,13 +86,18 @@ impl MacroCalls {
         let tokens: Vec<_> = body.stream().into_iter().collect();
         for pair in tokens.windows(2) {
             match pair {
-                [keyword, TokenTree::Ident(name)] if declares(keyword) => output.names.push(unraw(name)),
-                [keyword, dollar] if declares(keyword) && is_mark(dollar, '$') => output.declares_an_argument = true,
+                [keyword, TokenTree::Ident(name)] if declares(keyword) => {
+                    output.names.push(unraw(name))
+                }
+                [keyword, dollar] if declares(keyword) && is_mark(dollar, '$') => {
+                    output.declares_an_argument = true
+                }
                 [TokenTree::Ident(name), bang] if is_mark(bang, '!') => {
                     self.read_rules(&name.to_string(), output, open)
                 }
                 [dollar, repeated] if is_mark(dollar, '$') => {
-                    group(repeated, Delimiter::Parenthesis).inspect(|repeated| self.read_body(repeated, output, open));
+                    group(repeated, Delimiter::Parenthesis)
+                        .inspect(|repeated| self.read_body(repeated, output, open));
                 }
                 _ => {}
             }
@@ -92,11 +113,14 @@ fn scan(tokens: TokenStream, declared: &mut Vec<String>, mentioned: &mut Vec<Str
     let mut previous = None;
     for token in tokens {
         match &token {
-            TokenTree::Ident(name) if previous.as_ref().is_some_and(declares) => declared.push(unraw(name)),
-            TokenTree::Ident(name) => {
-                mentioned.extend(Some(unraw(name)).filter(|name| name.starts_with(char::is_uppercase)))
+            TokenTree::Ident(name) if previous.as_ref().is_some_and(declares) => {
+                declared.push(unraw(name))
             }
-            TokenTree::Group(inner) if !previous.as_ref().is_some_and(|hash| is_mark(hash, '#')) => {
+            TokenTree::Ident(name) => mentioned
+                .extend(Some(unraw(name)).filter(|name| name.starts_with(char::is_uppercase))),
+            TokenTree::Group(inner)
+                if !previous.as_ref().is_some_and(|hash| is_mark(hash, '#')) =>
+            {
                 scan(inner.stream(), declared, mentioned);
             }
             _ => {}

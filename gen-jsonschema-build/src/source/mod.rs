@@ -131,7 +131,13 @@ impl<'a> Program<'a> {
     }
 
     fn add_module(&mut self, krate: CrateId, parent: Option<ModuleId>, path: String) -> ModuleId {
-        self.modules.push(Module { krate, parent, path, names: HashMap::new(), globs: Vec::new() });
+        self.modules.push(Module {
+            krate,
+            parent,
+            path,
+            names: HashMap::new(),
+            globs: Vec::new(),
+        });
         ModuleId(self.modules.len() - 1)
     }
 
@@ -153,7 +159,11 @@ impl<'a> Program<'a> {
 
     /// The `impl` blocks and macro calls with this name in the crate of `def`.
     pub fn extras_beside(&self, def: DefId, name: &str) -> impl Iterator<Item = &Def> {
-        self.crate_of(self.def(def).module).extras.get(name).into_iter().flatten()
+        self.crate_of(self.def(def).module)
+            .extras
+            .get(name)
+            .into_iter()
+            .flatten()
     }
 
     /// Whether anything read so far would differ in the twin configuration.
@@ -167,14 +177,22 @@ impl<'a> Program<'a> {
 
     /// The structs, enums and aliases of the package's own crates, in the order of the source.
     pub fn own_types(&self) -> Vec<DefId> {
-        let is_wanted =
-            |def: &Def| matches!(def.item.kind, ItemKind::Data | ItemKind::Alias) && self.is_own(def.module);
-        (0..self.defs.len()).map(DefId).filter(|id| is_wanted(self.def(*id))).collect()
+        let is_wanted = |def: &Def| {
+            matches!(def.item.kind, ItemKind::Data | ItemKind::Alias) && self.is_own(def.module)
+        };
+        (0..self.defs.len())
+            .map(DefId)
+            .filter(|id| is_wanted(self.def(*id)))
+            .collect()
     }
 
     /// As settings and messages spell it: from `crate` in the package's own crates.
     pub fn path_in(&self, module: ModuleId, name: &str) -> String {
-        let krate = if self.is_own(module) { "crate" } else { &self.crate_of(module).name };
+        let krate = if self.is_own(module) {
+            "crate"
+        } else {
+            &self.crate_of(module).name
+        };
         format!("{krate}{}::{name}", self.module(module).path)
     }
 

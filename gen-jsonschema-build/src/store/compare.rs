@@ -25,22 +25,38 @@ pub struct Change<'a> {
 pub fn survey<'a>(folder: &'a Folder, shown: &str, force: bool) -> Result<Survey<'a>, String> {
     let mut present: BTreeSet<String> = Disk.list(&folder.path).into_iter().collect();
     for dialect in Dialect::ALL {
-        present
-            .extend(Disk.list(&folder.path.join(dialect.name())).into_iter().map(|name| format!("{dialect}/{name}")));
+        present.extend(
+            Disk.list(&folder.path.join(dialect.name()))
+                .into_iter()
+                .map(|name| format!("{dialect}/{name}")),
+        );
     }
-    let read = |path: &str| match present.contains(path).then(|| std::fs::read(folder.path.join(path))) {
+    let read = |path: &str| match present
+        .contains(path)
+        .then(|| std::fs::read(folder.path.join(path)))
+    {
         Some(Ok(bytes)) => Ok(Some(clean(
-            String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),
+            String::from_utf8(bytes)
+                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),
         ))),
         Some(Err(error)) if error.kind() != std::io::ErrorKind::NotFound => {
             Err(format!("error: cannot read {shown}/{path}: {error}\n"))
         }
         _ => Ok(None),
     };
-    let strangers: Vec<&String> = present.iter().filter(|path| !folder.files.contains_key(*path)).collect();
-    let left_over =
-        strangers.iter().filter_map(|path| path.strip_suffix(".sum")).filter(|path| path.ends_with(".json"));
-    let wanted = folder.files.keys().map(String::as_str).filter(|path| path.ends_with(".json"));
+    let strangers: Vec<&String> = present
+        .iter()
+        .filter(|path| !folder.files.contains_key(*path))
+        .collect();
+    let left_over = strangers
+        .iter()
+        .filter_map(|path| path.strip_suffix(".sum"))
+        .filter(|path| path.ends_with(".json"));
+    let wanted = folder
+        .files
+        .keys()
+        .map(String::as_str)
+        .filter(|path| path.ends_with(".json"));
     // On some systems these are the same file as one of ours.
     let users_files: HashMap<String, &String> = strangers
         .iter()
@@ -51,8 +67,10 @@ pub fn survey<'a>(folder: &'a Folder, shown: &str, force: bool) -> Result<Survey
     let (mut changes, mut errors) = (Vec::new(), String::new());
     for path in wanted.chain(left_over) {
         let sum_path = format!("{path}.sum");
-        let (new, new_sum) =
-            (folder.files.get(path).map(String::as_str), folder.files.get(&sum_path).map(String::as_str));
+        let (new, new_sum) = (
+            folder.files.get(path).map(String::as_str),
+            folder.files.get(&sum_path).map(String::as_str),
+        );
         let (old, old_sum) = (read(path)?, read(&sum_path)?);
         let is_same = old.as_deref() == new;
         if is_same && old_sum.as_deref() == new_sum && !force {
@@ -62,33 +80,57 @@ pub fn survey<'a>(folder: &'a Folder, shown: &str, force: bool) -> Result<Survey
             .as_deref()
             .and_then(|sum| sum.lines().find_map(|line| line.strip_prefix("# package ")))
             .map(str::trim);
-        let namesake = users_files.get(&path.to_lowercase()).map(|other| other.as_str());
+        let namesake = users_files
+            .get(&path.to_lowercase())
+            .map(|other| other.as_str());
         match (owner, namesake) {
             _ if new.is_none() && owner != Some(&folder.package) => continue,
             (Some(other), _) if other != folder.package && !(folder.is_default && is_same) => {
                 errors += &format!("error: {shown}/{path} belongs to the package `{other}`\n");
                 errors += "help: use `#[jsonschema(name = \"…\")]` or another `dir`; if this package was renamed, delete the file and its sum\n";
             }
-            _ if new.is_some() && (namesake.is_some() || old.is_some() && old_sum.is_none() && !is_same) => {
+            _ if new.is_some()
+                && (namesake.is_some() || old.is_some() && old_sum.is_none() && !is_same) =>
+            {
                 errors += &format!(
                     "error: {shown}/{} has no `.sum` beside it, so it is yours, and a schema needs its name\n",
                     namesake.unwrap_or(path)
                 );
-                errors +=
-                    "help: move or delete the file, or give the type another name: `#[jsonschema(name = \"…\")]`\n";
+                errors += "help: move or delete the file, or give the type another name: `#[jsonschema(name = \"…\")]`\n";
             }
             _ => {}
         }
-        let is_hand_edited =
-            !is_same && old.as_ref().zip(old_sum.as_ref()).is_some_and(|(old, sum)| !sum.starts_with(&digest(old)));
+        let is_hand_edited = !is_same
+            && old
+                .as_ref()
+                .zip(old_sum.as_ref())
+                .is_some_and(|(old, sum)| !sum.starts_with(&digest(old)));
         if !is_same || force && new.is_some() {
-            changes.push(Change { path: path.to_owned(), old, new, is_hand_edited });
+            changes.push(Change {
+                path: path.to_owned(),
+                old,
+                new,
+                is_hand_edited,
+            });
         }
         if old_sum.as_deref() != new_sum || force {
-            changes.push(Change { path: sum_path, old: old_sum, new: new_sum, is_hand_edited: false });
+            changes.push(Change {
+                path: sum_path,
+                old: old_sum,
+                new: new_sum,
+                is_hand_edited: false,
+            });
         }
     }
     changes.sort_by(|a, b| a.path.cmp(&b.path));
-    let debris = strangers.into_iter().filter(|path| path.ends_with(TEMPORARY)).cloned().collect();
-    if errors.is_empty() { Ok(Survey { changes, debris }) } else { Err(errors) }
+    let debris = strangers
+        .into_iter()
+        .filter(|path| path.ends_with(TEMPORARY))
+        .cloned()
+        .collect();
+    if errors.is_empty() {
+        Ok(Survey { changes, debris })
+    } else {
+        Err(errors)
+    }
 }

@@ -87,7 +87,11 @@ impl Folder {
     pub fn sync(&self, files: &Files, options: &Options) -> Result<Report, String> {
         let shown = files.show(&self.path);
         // Held until we return. Where a folder cannot be locked, renames alone still keep each file whole.
-        let lock = || std::fs::File::open(&self.path).ok().filter(|folder| folder.lock().is_ok());
+        let lock = || {
+            std::fs::File::open(&self.path)
+                .ok()
+                .filter(|folder| folder.lock().is_ok())
+        };
         let mut held = lock();
         if held.is_none()
             && options.mode != Mode::NoChanges
@@ -110,31 +114,49 @@ impl Folder {
             Ok(report) => Ok(report),
             Err(error)
                 if options.tolerates_read_only
-                    && matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem) =>
+                    && matches!(
+                        error.kind(),
+                        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem
+                    ) =>
             {
                 Ok(Report {
-                    warnings: vec![format!("the schemas in {shown} are out of date, but cannot be written: {error}")],
+                    warnings: vec![format!(
+                        "the schemas in {shown} are out of date, but cannot be written: {error}"
+                    )],
                     ..Report::default()
                 })
             }
-            Err(error) => Err(format!("error: cannot update the schemas in {shown}: {error}\n")),
+            Err(error) => Err(format!(
+                "error: cannot update the schemas in {shown}: {error}\n"
+            )),
         }
     }
 }
 
 /// A `sha256sum` line for the file at `path`, then whose it is.
 pub fn sum_of(path: &str, text: &str, package: &str) -> String {
-    format!("{}  {}\n# package {package}\n", digest(text), path.rsplit('/').next().unwrap_or(path))
+    format!(
+        "{}  {}\n# package {package}\n",
+        digest(text),
+        path.rsplit('/').next().unwrap_or(path)
+    )
 }
 
 fn digest(text: &str) -> String {
     let digest = hmac_sha256::Hash::hash(text.as_bytes());
-    digest.as_chunks().0.iter().map(|half| format!("{:032x}", u128::from_be_bytes(*half))).collect()
+    digest
+        .as_chunks()
+        .0
+        .iter()
+        .map(|half| format!("{:032x}", u128::from_be_bytes(*half)))
+        .collect()
 }
 
 fn drift(changes: &[Change], folder: &str, fix: &str) -> String {
     const MAX_DIFF_LINES: usize = 120;
-    let mut text = format!("error: the schemas in {folder} are out of date, and {NO_CHANGES} forbids updating them\n");
+    let mut text = format!(
+        "error: the schemas in {folder} are out of date, and {NO_CHANGES} forbids updating them\n"
+    );
     for change in changes {
         let path = format!("{folder}/{}", change.path);
         let state = match (&change.old, &change.new) {
@@ -144,17 +166,33 @@ fn drift(changes: &[Change], folder: &str, fix: &str) -> String {
             _ => "would change",
         };
         text += &format!("\n{path} {state}\n");
-        let follows_its_schema =
-            path.ends_with(".sum") && changes.iter().any(|other| change.path.strip_suffix(".sum") == Some(&other.path));
+        let follows_its_schema = path.ends_with(".sum")
+            && changes
+                .iter()
+                .any(|other| change.path.strip_suffix(".sum") == Some(&other.path));
         if !follows_its_schema {
-            let (old, new) = (change.old.as_deref().unwrap_or_default(), change.new.unwrap_or_default());
-            let diff = similar::TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(old, new);
-            let diff =
-                diff.unified_diff().header(&format!("{path} (committed)"), &format!("{path} (generated)")).to_string();
+            let (old, new) = (
+                change.old.as_deref().unwrap_or_default(),
+                change.new.unwrap_or_default(),
+            );
+            let diff = similar::TextDiff::configure()
+                .timeout(std::time::Duration::from_secs(1))
+                .diff_lines(old, new);
+            let diff = diff
+                .unified_diff()
+                .header(
+                    &format!("{path} (committed)"),
+                    &format!("{path} (generated)"),
+                )
+                .to_string();
             diff.lines()
                 .take(MAX_DIFF_LINES)
                 .for_each(|line| text += &format!("{}\n", &line[..line.floor_char_boundary(2000)]));
-            text += if diff.lines().count() > MAX_DIFF_LINES { "…\n" } else { "" };
+            text += if diff.lines().count() > MAX_DIFF_LINES {
+                "…\n"
+            } else {
+                ""
+            };
         }
     }
     text + &format!("\nhelp: run `{fix}` without {NO_CHANGES}, and commit {folder}\n")

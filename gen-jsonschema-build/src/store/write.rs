@@ -6,7 +6,12 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-pub fn apply(folder: &Folder, survey: &Survey, shown: &str, options: &Options) -> io::Result<Report> {
+pub fn apply(
+    folder: &Folder,
+    survey: &Survey,
+    shown: &str,
+    options: &Options,
+) -> io::Result<Report> {
     if survey.changes.is_empty() && survey.debris.is_empty() {
         return Ok(Report::default());
     }
@@ -17,17 +22,27 @@ pub fn apply(folder: &Folder, survey: &Survey, shown: &str, options: &Options) -
     let outcome = stage(folder, survey, options, &mut staged)
         .and_then(|()| commit(folder, survey, shown, options, &staged, &mut report));
     if outcome.is_err() {
-        staged.iter().for_each(|(temporary, _)| drop(fs::remove_file(temporary)));
+        staged
+            .iter()
+            .for_each(|(temporary, _)| drop(fs::remove_file(temporary)));
     }
-    let dialects = gen_jsonschema_runtime::Dialect::ALL.iter().map(|dialect| dialect.name());
-    for name in
-        dialects.clone().filter(|name| survey.changes.iter().any(|change| change.path.starts_with(&format!("{name}/"))))
-    {
+    let dialects = gen_jsonschema_runtime::Dialect::ALL
+        .iter()
+        .map(|dialect| dialect.name());
+    for name in dialects.clone().filter(|name| {
+        survey
+            .changes
+            .iter()
+            .any(|change| change.path.starts_with(&format!("{name}/")))
+    }) {
         // Fails unless the folder is empty.
         let _ = fs::remove_dir(folder.path.join(name));
     }
     if let Some(time) = options.backdate_to {
-        for path in dialects.map(|name| folder.path.join(name)).chain([folder.path.clone()]) {
+        for path in dialects
+            .map(|name| folder.path.join(name))
+            .chain([folder.path.clone()])
+        {
             let _ = open_for_times(&path).and_then(|folder| folder.set_modified(time));
         }
     }
@@ -70,7 +85,10 @@ fn commit(
     report: &mut Report,
 ) -> io::Result<()> {
     for change in survey.changes.iter().filter(|change| change.is_hand_edited) {
-        let copy = back_up(&folder.path.join(&change.path), &options.backups.join(&change.path))?;
+        let copy = back_up(
+            &folder.path.join(&change.path),
+            &options.backups.join(&change.path),
+        )?;
         report.warnings.push(format!(
             "{shown}/{} was edited by hand; your version is now at {}",
             change.path,
@@ -85,7 +103,11 @@ fn commit(
     for (temporary, change) in staged.iter().rev() {
         fs::rename(temporary, folder.path.join(&change.path))?;
     }
-    report.written.extend(staged.iter().map(|(_, change)| format!("{shown}/{}", change.path)));
+    report.written.extend(
+        staged
+            .iter()
+            .map(|(_, change)| format!("{shown}/{}", change.path)),
+    );
     Ok(())
 }
 
@@ -93,7 +115,11 @@ fn commit(
 fn back_up(file: &Path, wanted: &Path) -> io::Result<PathBuf> {
     fs::create_dir_all(wanted.with_file_name(""))?;
     let numbered = (2..).map(|number| wanted.with_extension(format!("{number}.json")));
-    let copy = [wanted.to_owned()].into_iter().chain(numbered).find(|path| !path.exists()).unwrap_or_default();
+    let copy = [wanted.to_owned()]
+        .into_iter()
+        .chain(numbered)
+        .find(|path| !path.exists())
+        .unwrap_or_default();
     fs::copy(file, &copy).map(|_| copy)
 }
 
@@ -107,5 +133,8 @@ fn open_for_times(folder: &Path) -> io::Result<File> {
     use std::os::windows::fs::OpenOptionsExt;
     const FILE_WRITE_ATTRIBUTES: u32 = 0x100;
     const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
-    File::options().access_mode(FILE_WRITE_ATTRIBUTES).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(folder)
+    File::options()
+        .access_mode(FILE_WRITE_ATTRIBUTES)
+        .custom_flags(FILE_FLAG_BACKUP_SEMANTICS)
+        .open(folder)
 }

@@ -38,7 +38,11 @@ fn an_attribute_that_does_not_fit_is_refused() {
     let cases = [
         ("pattern = \"(\"", "String", "bad pattern"),
         ("pattern = \"(?=a)\"", "String", "bad pattern"),
-        ("pattern = r\"\\p{Letters}\"", "String", "property not found"),
+        (
+            "pattern = r\"\\p{Letters}\"",
+            "String",
+            "property not found",
+        ),
         ("minimum = 1", "String", "is for numbers"),
         ("max_length = 1", "Vec<String>", "give them a newtype"),
         ("maximum = 300", "Option<u8>", "outside the range"),
@@ -52,10 +56,17 @@ fn an_attribute_that_does_not_fit_is_refused() {
         ("minimum = 1, minimum = 2", "u8", "given twice"),
         ("with = \"u8\", raw = \"{}\"", "u8", "only one of"),
         ("raw = \"{\"", "u8", "truncated"),
-        (r##"raw = r#"{"type": "strng"}"#"##, "u8", "`type` cannot be"),
+        (
+            r##"raw = r#"{"type": "strng"}"#"##,
+            "u8",
+            "`type` cannot be",
+        ),
     ];
     for (keys, ty, words) in cases {
-        fails(&format!("@root struct Root {{ #[jsonschema({keys})] field: {ty} }}"), &[words]);
+        fails(
+            &format!("@root struct Root {{ #[jsonschema({keys})] field: {ty} }}"),
+            &[words],
+        );
     }
 }
 
@@ -69,7 +80,10 @@ fn annotations_and_constraints_land_on_the_value() {
         @root #[jsonschema(description = "Given.", title = "Title", example = json!({"a": -1, "b": [null]}))]
         struct Root { /** Of the field. */ #[jsonschema(minimum = 2, maximum = 20)] a: Option<Digit>, b: Digit }"#;
     let schema = schema(fixture);
-    assert_eq!((&schema["description"], &schema["title"]), (&json!("Given."), &json!("Title")));
+    assert_eq!(
+        (&schema["description"], &schema["title"]),
+        (&json!("Given."), &json!("Title"))
+    );
     assert_eq!(schema["examples"], json!([{ "a": -1, "b": [null] }]));
     assert_eq!(
         schema["properties"]["a"],
@@ -87,8 +101,14 @@ fn schemars_keys_are_honoured_or_refused_by_name() {
         json!({ "type": "string", "minLength": 2, "maxLength": 2, "pattern": "^a", "title": "T" })
     );
     let other = r#"struct Root(#[schemars(with = "u8")] String);"#;
-    fails(&format!("@root {other}"), &["the schemars key `with` is not supported"]);
-    assert_eq!(outline(&format!("@root #[derive(schemars::JsonSchema)] {other}")), "string");
+    fails(
+        &format!("@root {other}"),
+        &["the schemars key `with` is not supported"],
+    );
+    assert_eq!(
+        outline(&format!("@root #[derive(schemars::JsonSchema)] {other}")),
+        "string"
+    );
 }
 
 #[test]
@@ -99,7 +119,10 @@ fn optional_needs_its_serde_attributes() {
         &format!("@root #[derive(serde::Serialize)] #[serde(default)] {field}"),
         &["add `#[serde(skip_serializing_if"],
     );
-    assert_eq!(outline(&format!("@root #[serde(default)] {field}")), "{a?: integer}");
+    assert_eq!(
+        outline(&format!("@root #[serde(default)] {field}")),
+        "{a?: integer}"
+    );
 }
 
 #[test]
@@ -110,7 +133,9 @@ fn unions_are_flat_with_the_tag_first() {
     let next = r#"next?: {type: "Home"} | {type: "Away", at: integer} | null"#;
     assert_eq!(
         outline(fixture),
-        format!(r#"{{type: "Home", id: integer, {next}}} | {{type: "Away", id: integer, at: integer, {next}}}"#)
+        format!(
+            r#"{{type: "Home", id: integer, {next}}} | {{type: "Away", id: integer, at: integer, {next}}}"#
+        )
     );
 }
 
@@ -121,10 +146,17 @@ fn the_output_view_is_what_serde_writes() {
         #[serde(skip_serializing_if = "Option::is_none")] b: Option<bool>,
         #[serde(skip_serializing)] c: u8,
     }"#;
-    let output: serde_json::Value = serde_json::from_str(&files(fixture)["Both.output.json"]).unwrap();
-    assert_eq!((&output["required"], &output["properties"]["b"]), (&json!(["A"]), &json!({ "type": "boolean" })));
+    let output: serde_json::Value =
+        serde_json::from_str(&files(fixture)["Both.output.json"]).unwrap();
+    assert_eq!(
+        (&output["required"], &output["properties"]["b"]),
+        (&json!(["A"]), &json!({ "type": "boolean" }))
+    );
     assert!(output["properties"].get("c").is_none());
-    fails("@root #[jsonschema(output)] struct Root;", &["does not derive `Serialize`"]);
+    fails(
+        "@root #[jsonschema(output)] struct Root;",
+        &["does not derive `Serialize`"],
+    );
     fails(
         "@root #[derive(serde::Serialize)] #[jsonschema(output)] struct Root(time::Date);",
         &["depends on a feature"],
@@ -133,23 +165,37 @@ fn the_output_view_is_what_serde_writes() {
 
 #[test]
 fn names_must_be_unique_and_safe() {
-    fails("mod a { @root struct Args; } mod b { @root struct ARGS; }", &["two schemas would be written", "name = "]);
+    fails(
+        "mod a { @root struct Args; } mod b { @root struct ARGS; }",
+        &["two schemas would be written", "name = "],
+    );
     let shared = "@root #[jsonschema(nested, as_ref)] pub struct Id(u8);";
     fails(
         &format!("mod a {{ {shared} }} mod b {{ {shared} }} @root struct Root(a::Id, b::Id);"),
         &["two `as_ref` types"],
     );
-    for name in ["../out", "/abs", "a\\\\b", "", ".hidden", "a\\nb", "X.output"] {
-        fails(&format!("@root #[jsonschema(name = \"{name}\")] struct Root;"), &["cannot be the name"]);
+    for name in [
+        "../out", "/abs", "a\\\\b", "", ".hidden", "a\\nb", "X.output",
+    ] {
+        fails(
+            &format!("@root #[jsonschema(name = \"{name}\")] struct Root;"),
+            &["cannot be the name"],
+        );
     }
-    assert_eq!(files("mod shared;\n//- src/main.rs\nmod shared;\n//- src/shared.rs\n@root struct Root;").len(), 2);
+    assert_eq!(
+        files("mod shared;\n//- src/main.rs\nmod shared;\n//- src/shared.rs\n@root struct Root;")
+            .len(),
+        2
+    );
 }
 
 #[test]
 fn other_definitions_are_told_apart_by_module() {
     let node = "@de pub struct Node { next: Vec<Node> }";
     assert_eq!(
-        outline(&format!("mod a {{ {node} }} mod b {{ {node} }} @root struct Root(a::Node, b::Node);")),
+        outline(&format!(
+            "mod a {{ {node} }} mod b {{ {node} }} @root struct Root(a::Node, b::Node);"
+        )),
         "(&a_Node, &b_Node)"
     );
     assert_eq!(
@@ -160,7 +206,14 @@ fn other_definitions_are_told_apart_by_module() {
 
 #[test]
 fn a_method_needs_one_value_to_be_called_on() {
-    let inner = "@root #[jsonschema(nested)] struct Inner { #[jsonschema(schema_method = m)] a: u8 }";
-    fails(&format!("{inner} @root struct Root {{ all: Vec<Inner> }}"), &["none or many"]);
-    fails(&format!("{inner} @de struct Middle(Inner); @root struct Root {{ middle: Middle }}"), &["must be marked"]);
+    let inner =
+        "@root #[jsonschema(nested)] struct Inner { #[jsonschema(schema_method = m)] a: u8 }";
+    fails(
+        &format!("{inner} @root struct Root {{ all: Vec<Inner> }}"),
+        &["none or many"],
+    );
+    fails(
+        &format!("{inner} @de struct Middle(Inner); @root struct Root {{ middle: Middle }}"),
+        &["must be marked"],
+    );
 }

@@ -39,7 +39,10 @@ struct Fixture(BTreeMap<PathBuf, String>);
 
 impl Fixture {
     fn new(text: &str) -> Self {
-        let text = text.replace("@root", "#[derive(serde::Deserialize, gen_jsonschema_runtime::JsonSchema)]");
+        let text = text.replace(
+            "@root",
+            "#[derive(serde::Deserialize, gen_jsonschema_runtime::JsonSchema)]",
+        );
         let text = text.replace("@de", "#[derive(serde::Deserialize)]");
         let mut pieces = text.split("//- ");
         let mut files = BTreeMap::from([("/app/Cargo.toml".into(), MANIFEST.to_owned())]);
@@ -47,7 +50,9 @@ impl Fixture {
         for (path, content) in pieces.map(|piece| piece.split_once('\n').unwrap()) {
             match path.trim() {
                 "+" => *files.get_mut(Path::new("/app/Cargo.toml")).unwrap() += content,
-                path => drop(files.insert(normalize(&Path::new("/app").join(path)), content.to_owned())),
+                path => {
+                    drop(files.insert(normalize(&Path::new("/app").join(path)), content.to_owned()))
+                }
             }
         }
         Fixture(files)
@@ -56,11 +61,17 @@ impl Fixture {
 
 impl FileSystem for Fixture {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.0.get(&normalize(path)).map(|text| text.clone().into_bytes()).ok_or(io::ErrorKind::NotFound.into())
+        self.0
+            .get(&normalize(path))
+            .map(|text| text.clone().into_bytes())
+            .ok_or(io::ErrorKind::NotFound.into())
     }
 
     fn list(&self, folder: &Path) -> Vec<String> {
-        let inside = self.0.keys().filter_map(|path| path.strip_prefix(folder).ok()?.iter().next()?.to_str());
+        let inside = self
+            .0
+            .keys()
+            .filter_map(|path| path.strip_prefix(folder).ok()?.iter().next()?.to_str());
         inside.map(String::from).collect()
     }
 }
@@ -77,22 +88,40 @@ fn run_with(fixture: &str, features: &[&str]) -> Result<Outcome, String> {
         let files = Files::new(Fixture::new(fixture), Path::new("/app"));
         let build = Build::committed(features.iter().map(ToString::to_string).collect());
         let (lexer, remembering) = (Lexer::default(), Lexer::default());
-        let generated =
-            pipeline::generate(&files, &lexer, build.clone(), false).map_err(|errors| render(&errors, false))?;
+        let generated = pipeline::generate(&files, &lexer, build.clone(), false)
+            .map_err(|errors| render(&errors, false))?;
         // Every fixture also shows that outlines hold all that matters.
-        for file in files.files_read().into_iter().filter_map(|(path, file)| file.filter(|_| lexer.knows(&path))) {
-            lexer.outline(&file).inspect(|outline| remembering.remember(&file.path, outline));
+        for file in files
+            .files_read()
+            .into_iter()
+            .filter_map(|(path, file)| file.filter(|_| lexer.knows(&path)))
+        {
+            lexer
+                .outline(&file)
+                .inspect(|outline| remembering.remember(&file.path, outline));
         }
-        let again = pipeline::generate(&files, &remembering, build, false).ok().expect("outlines give no errors");
+        let again = pipeline::generate(&files, &remembering, build, false)
+            .ok()
+            .expect("outlines give no errors");
         assert!(generated.has_deferred_errors || again.rust == generated.rust);
-        let files = if let Committed::Folder(folder) = generated.committed { Some(folder.files) } else { None };
-        Ok(Outcome { rust: generated.rust.replace("\\\"", "\""), files })
+        let files = if let Committed::Folder(folder) = generated.committed {
+            Some(folder.files)
+        } else {
+            None
+        };
+        Ok(Outcome {
+            rust: generated.rust.replace("\\\"", "\""),
+            files,
+        })
     })
 }
 
 #[track_caller]
 fn files(fixture: &str) -> BTreeMap<String, String> {
-    run_with(fixture, &[]).unwrap_or_else(|errors| panic!("{errors}")).files.expect("the source parses")
+    run_with(fixture, &[])
+        .unwrap_or_else(|errors| panic!("{errors}"))
+        .files
+        .expect("the source parses")
 }
 
 /// The committed schema of the type `Root`.
@@ -106,26 +135,56 @@ fn schema(fixture: &str) -> Value {
 fn outline(fixture: &str) -> String {
     fn of(schema: &Value) -> String {
         let join = |list: &Value, each: fn(&Value) -> String, with| {
-            list.as_array().unwrap().iter().map(each).collect::<Vec<_>>().join(with)
+            list.as_array()
+                .unwrap()
+                .iter()
+                .map(each)
+                .collect::<Vec<_>>()
+                .join(with)
         };
         if let Some(properties) = schema["properties"].as_object() {
             let mark = |name: &str| {
-                if schema["required"].as_array().is_some_and(|all| all.contains(&name.into())) { "" } else { "?" }
+                if schema["required"]
+                    .as_array()
+                    .is_some_and(|all| all.contains(&name.into()))
+                {
+                    ""
+                } else {
+                    "?"
+                }
             };
-            let fields: Vec<_> =
-                properties.iter().map(|(name, field)| format!("{name}{}: {}", mark(name), of(field))).collect();
+            let fields: Vec<_> = properties
+                .iter()
+                .map(|(name, field)| format!("{name}{}: {}", mark(name), of(field)))
+                .collect();
             return format!("{{{}}}", fields.join(", "));
         }
-        let keyword = ["$ref", "const", "enum", "anyOf", "prefixItems", "items", "format", "type"]
-            .into_iter()
-            .find(|key| schema.get(key).is_some());
+        let keyword = [
+            "$ref",
+            "const",
+            "enum",
+            "anyOf",
+            "prefixItems",
+            "items",
+            "format",
+            "type",
+        ]
+        .into_iter()
+        .find(|key| schema.get(key).is_some());
         match keyword.map(|keyword| (keyword, &schema[keyword])) {
             Some(("const", value)) => value.to_string(),
             Some(("enum", values)) => join(values, Value::to_string, "|"),
             Some(("anyOf", branches)) => join(branches, of, " | "),
             Some(("prefixItems", items)) => format!("({})", join(items, of, ", ")),
             Some(("items", item)) => {
-                format!("[{}{}]", of(item), schema.get("maxItems").map(|max| format!("; {max}")).unwrap_or_default())
+                format!(
+                    "[{}{}]",
+                    of(item),
+                    schema
+                        .get("maxItems")
+                        .map(|max| format!("; {max}"))
+                        .unwrap_or_default()
+                )
             }
             Some((_, Value::String(word))) => word.replace("#/$defs/", "&"),
             Some((_, types)) => join(types, |name| name.as_str().unwrap().to_owned(), "|"),
@@ -143,7 +202,9 @@ fn errors(fixture: &str) -> String {
 #[track_caller]
 fn fails(fixture: &str, words: &[&str]) {
     let errors = errors(fixture);
-    words.iter().for_each(|words| assert!(errors.contains(words), "`{words}` is not in:\n{errors}"));
+    words
+        .iter()
+        .for_each(|words| assert!(errors.contains(words), "`{words}` is not in:\n{errors}"));
 }
 
 /// Fails with a line for the `types` setting, and gives the outline once that line is pasted.
@@ -155,5 +216,7 @@ fn outline_once_fixed(fixture: &str) -> String {
         .map(str::trim)
         .find(|line| line.starts_with('"'))
         .unwrap_or_else(|| panic!("no line in:\n{errors}"));
-    outline(&format!("{fixture}\n//- +\n[package.metadata.jsonschema.types]\n{line}\n"))
+    outline(&format!(
+        "{fixture}\n//- +\n[package.metadata.jsonschema.types]\n{line}\n"
+    ))
 }

@@ -9,7 +9,10 @@ fn types_of_one_name_are_told_apart() {
         mod b { @de pub struct Opt(String); @de pub struct Both(Opt, super::a::Opt, self::Opt); }
         use a::Opt as First;
         @root struct Root { x: First, y: b::Opt, z: crate::b::Both, r#type: bool }";
-    assert_eq!(outline(fixture), "{x: integer, y: string, z: (string, integer, string), type: boolean}");
+    assert_eq!(
+        outline(fixture),
+        "{x: integer, y: string, z: (string, integer, string), type: boolean}"
+    );
 }
 
 #[test]
@@ -34,22 +37,39 @@ fn globs_bring_only_what_is_visible_and_lose_to_names() {
         mod c { @de pub struct Hidden(String); @de pub struct Named(String); }
         use {a::*, c::{self, *}, c::Named};
         @root struct Root { hidden: Hidden, named: Named, near: Near, far: Far }";
-    assert_eq!(outline(fixture), "{hidden: string, named: string, near: integer, far: number}");
+    assert_eq!(
+        outline(fixture),
+        "{hidden: string, named: string, near: integer, far: number}"
+    );
 }
 
 #[test]
 fn many_globs_resolve_like_a_few() {
     let modules: String = (0..20)
-        .map(|n| format!("mod m{n} {{ use super::*; @de pub struct T{n}(T{}); }} pub use m{n}::*;", n + 1))
+        .map(|n| {
+            format!(
+                "mod m{n} {{ use super::*; @de pub struct T{n}(T{}); }} pub use m{n}::*;",
+                n + 1
+            )
+        })
         .collect();
-    assert_eq!(outline(&format!("{modules} type T20 = bool; @root struct Root(T0);")), "boolean");
+    assert_eq!(
+        outline(&format!(
+            "{modules} type T20 = bool; @root struct Root(T0);"
+        )),
+        "boolean"
+    );
 }
 
 #[test]
 fn modules_that_import_from_the_root_that_globs_them_resolve() {
-    let module = |n| format!("mod m{n} {{ use crate::Id; @de pub struct T{n} {{ id: Id }} }} pub use m{n}::*;");
+    let module = |n| {
+        format!("mod m{n} {{ use crate::Id; @de pub struct T{n} {{ id: Id }} }} pub use m{n}::*;")
+    };
     let modules: String = (0..100).map(module).collect();
-    let fixture = format!("{modules} mod id {{ @de pub struct Id(u32); }} pub use id::*; @root struct Root(T0, T99);");
+    let fixture = format!(
+        "{modules} mod id {{ @de pub struct Id(u32); }} pub use id::*; @root struct Root(T0, T99);"
+    );
     assert_eq!(outline(&fixture), "({id: integer}, {id: integer})");
 }
 
@@ -65,7 +85,10 @@ fn imports_in_other_namespaces_do_not_get_in_the_way() {
         use helpers::Shape;
         use shapes::*;
         @root struct Root { a: uuid::Uuid, b: u8, c: DateTime<Utc>, d: Shape }";
-    assert_eq!(outline(fixture), "{a: uuid, b: integer, c: date-time, d: {x: boolean}}");
+    assert_eq!(
+        outline(fixture),
+        "{a: uuid, b: integer, c: date-time, d: {x: boolean}}"
+    );
 }
 
 #[test]
@@ -81,7 +104,10 @@ fn arguments_defaults_and_aliases_are_filled_in() {
         use defs::TWO;
         @root struct Root<'a> { a: defs::Page<'a>, b: defs::Page<'a, Item, TWO>, c: Option<Box<Self>>, d: std::marker::PhantomData<Missing> }";
     let pages = "a: {rows: [(integer, boolean)], top: [integer; 3]}, b: {rows: [(string, boolean)], top: [string; 2]}";
-    assert_eq!(outline(fixture), format!("{{{pages}, c?: &Root | null, d: null}}"));
+    assert_eq!(
+        outline(fixture),
+        format!("{{{pages}, c?: &Root | null, d: null}}")
+    );
 }
 
 #[test]
@@ -113,7 +139,13 @@ fn module_files_are_found_by_rustcs_rules() {
         type E = [u8; 6];"#;
     assert_eq!(
         outline(fixture),
-        format!("({})", (1..=6).map(|n| format!("[integer; {n}]")).collect::<Vec<_>>().join(", "))
+        format!(
+            "({})",
+            (1..=6)
+                .map(|n| format!("[integer; {n}]"))
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
     );
 }
 
@@ -156,7 +188,10 @@ fn only_our_derive_marks_a_type() {
         mod inherited { use super::*; #[derive(De, JsonSchema)] struct StillTheirs; }
         fn body() { @root struct Unseen; }";
     assert_eq!(
-        files(fixture).into_keys().filter(|name| name.ends_with("json")).collect::<Vec<_>>(),
+        files(fixture)
+            .into_keys()
+            .filter(|name| name.ends_with("json"))
+            .collect::<Vec<_>>(),
         ["Globbed.json", "Renamed.json"]
     );
 }
@@ -164,14 +199,29 @@ fn only_our_derive_marks_a_type() {
 #[test]
 fn what_source_cannot_tell_has_a_line_to_paste() {
     assert_eq!(
-        outline_once_fixed("mod ids { new_id!(OrderId); } use ids::OrderId; @root struct Root(OrderId);"),
+        outline_once_fixed(
+            "mod ids { new_id!(OrderId); } use ids::OrderId; @root struct Root(OrderId);"
+        ),
         "string"
     );
-    assert_eq!(outline_once_fixed("struct Id; impl<'de> Deserialize<'de> for Id {} @root struct Root(Id);"), "string");
-    assert_eq!(outline_once_fixed("@root struct Root(serde_json::Error);"), "string");
-    assert_eq!(outline_once_fixed("use geo::*; @root struct Root(Point);"), "string");
     assert_eq!(
-        outline_once_fixed(r#"mod de { pub fn f() {} } @root struct Root(#[serde(deserialize_with = "de::f")] u8);"#),
+        outline_once_fixed(
+            "struct Id; impl<'de> Deserialize<'de> for Id {} @root struct Root(Id);"
+        ),
+        "string"
+    );
+    assert_eq!(
+        outline_once_fixed("@root struct Root(serde_json::Error);"),
+        "string"
+    );
+    assert_eq!(
+        outline_once_fixed("use geo::*; @root struct Root(Point);"),
+        "string"
+    );
+    assert_eq!(
+        outline_once_fixed(
+            r#"mod de { pub fn f() {} } @root struct Root(#[serde(deserialize_with = "de::f")] u8);"#
+        ),
         "integer"
     );
     assert_eq!(
@@ -179,7 +229,9 @@ fn what_source_cannot_tell_has_a_line_to_paste() {
         "{a: integer|null}"
     );
     assert_eq!(
-        outline_once_fixed(r#"struct A; #[serde_as] @root struct Root(#[serde_as(as = "Vec<A>")] Vec<u8>);"#),
+        outline_once_fixed(
+            r#"struct A; #[serde_as] @root struct Root(#[serde_as(as = "Vec<A>")] Vec<u8>);"#
+        ),
         "[string]"
     );
 }
@@ -188,7 +240,10 @@ fn what_source_cannot_tell_has_a_line_to_paste() {
 fn a_type_that_is_written_by_derive_but_read_by_hand_is_not_taken_for_output() {
     let marked = "#[derive(serde::Serialize, gen_jsonschema_runtime::JsonSchema)] struct Root { a: Option<u8> }";
     assert_eq!(outline(marked), "{a: integer|null}");
-    fails(&format!("{marked} impl<'de> serde::Deserialize<'de> for Root {{}}"), &["does not derive `Deserialize`"]);
+    fails(
+        &format!("{marked} impl<'de> serde::Deserialize<'de> for Root {{}}"),
+        &["does not derive `Deserialize`"],
+    );
 }
 
 #[test]
@@ -200,8 +255,12 @@ fn a_macro_made_type_hides_a_glob() {
         ),
         &["crate::Id"],
     );
-    let only_impls = "macro_rules! show { ($n:ident) => { impl Show for $n { type Out = u8; } } } show!(Id);";
-    assert_eq!(outline(&format!("{others} {only_impls} @root struct Root(Id);")), "integer");
+    let only_impls =
+        "macro_rules! show { ($n:ident) => { impl Show for $n { type Out = u8; } } } show!(Id);";
+    assert_eq!(
+        outline(&format!("{others} {only_impls} @root struct Root(Id);")),
+        "integer"
+    );
 }
 
 #[test]
@@ -217,9 +276,19 @@ fn unrelated_code_never_blocks() {
 
 #[test]
 fn a_half_typed_item_hides_no_type() {
-    for typed in ["fn", "pub fn half(a: u8) ->", "impl Root", "use std::", "const X: u8 =", "let", "trait T"] {
+    for typed in [
+        "fn",
+        "pub fn half(a: u8) ->",
+        "impl Root",
+        "use std::",
+        "const X: u8 =",
+        "let",
+        "trait T",
+    ] {
         assert_eq!(
-            outline(&format!("{typed}\n@root struct Root(Next); {typed}\ntype Next = u8; {typed}")),
+            outline(&format!(
+                "{typed}\n@root struct Root(Next); {typed}\ntype Next = u8; {typed}"
+            )),
             "integer",
             "{typed}"
         );
@@ -228,9 +297,16 @@ fn a_half_typed_item_hides_no_type() {
 
 #[test]
 fn source_that_does_not_parse_is_left_to_rustc() {
-    for broken in ["mod open;\n//- src/open.rs\nfn half() {", "mod missing;", "@root struct Other { a: }"] {
+    for broken in [
+        "mod open;\n//- src/open.rs\nfn half() {",
+        "mod missing;",
+        "@root struct Other { a: }",
+    ] {
         let outcome = run_with(&format!("@root struct Root(u8); {broken}"), &[]).unwrap();
-        assert!(outcome.files.is_none() && outcome.rust.contains("(Root)"), "{broken}");
+        assert!(
+            outcome.files.is_none() && outcome.rust.contains("(Root)"),
+            "{broken}"
+        );
     }
 }
 
@@ -243,15 +319,35 @@ fn a_file_as_people_save_it_gives_the_same_schema() {
         format!("#!/usr/bin/env run 'it\n{clean}"),
         format!("#![allow(x)]\n{clean}"),
     ] {
-        assert_eq!(files(&format!("{saved}\n//- src/bin/.DS_Store\n\0")), files(clean));
+        assert_eq!(
+            files(&format!("{saved}\n//- src/bin/.DS_Store\n\0")),
+            files(clean)
+        );
     }
 }
 
 #[test]
 fn cycles_in_source_are_errors() {
-    fails("type A = B; type B = A; @root struct Root(A);", &["defined by itself"]);
-    fails("use a::X; mod a { pub use super::X; } @root struct Root(X);", &["cannot find"]);
-    fails("const N: usize = N; @root struct Root([u8; N]);", &["cannot evaluate"]);
-    fails("@root struct Root { #[serde(flatten)] again: Box<Root> }", &["merged into itself"]);
-    assert!(run_with("#[path = \"lib.rs\"] mod again;", &[]).unwrap().files.is_none());
+    fails(
+        "type A = B; type B = A; @root struct Root(A);",
+        &["defined by itself"],
+    );
+    fails(
+        "use a::X; mod a { pub use super::X; } @root struct Root(X);",
+        &["cannot find"],
+    );
+    fails(
+        "const N: usize = N; @root struct Root([u8; N]);",
+        &["cannot evaluate"],
+    );
+    fails(
+        "@root struct Root { #[serde(flatten)] again: Box<Root> }",
+        &["merged into itself"],
+    );
+    assert!(
+        run_with("#[path = \"lib.rs\"] mod again;", &[])
+            .unwrap()
+            .files
+            .is_none()
+    );
 }

@@ -29,8 +29,16 @@ fn a_variant_that_an_earlier_one_swallows_is_refused() {
         "A(std::collections::BTreeSet<u8>), B(Vec<u8>)",
         "A(Open), B(String)",
     ];
-    lossy.iter().for_each(|variants| fails(&untagged(variants), &["drop part of it"]));
-    for variants in ["A, B", "A(String), B(Level)", "A(f64), B(i64)", "A(u16), B(u8)", "A { x: u8 }, B { x: u8 }"] {
+    lossy
+        .iter()
+        .for_each(|variants| fails(&untagged(variants), &["drop part of it"]));
+    for variants in [
+        "A, B",
+        "A(String), B(Level)",
+        "A(f64), B(i64)",
+        "A(u16), B(u8)",
+        "A { x: u8 }, B { x: u8 }",
+    ] {
         fails(&untagged(variants), &["always reads"]);
     }
     fails(
@@ -52,50 +60,119 @@ fn variants_that_serde_tells_apart_are_accepted() {
         "A(Point), B(Vec<String>), C(u8, u8, u8)",
         "A(String), B(Value), C(Vec<Value>)",
     ];
-    sound.iter().for_each(|variants| assert_eq!(files(&untagged(variants)).len(), 2, "{variants}"));
+    sound
+        .iter()
+        .for_each(|variants| assert_eq!(files(&untagged(variants)).len(), 2, "{variants}"));
 }
 
 #[test]
 fn what_a_buffer_cannot_hold_is_refused() {
-    for (ty, words) in [("std::collections::HashMap<u32, u8>", "keys are not strings"), ("Vec<u128>", "128-bit")] {
+    for (ty, words) in [
+        ("std::collections::HashMap<u32, u8>", "keys are not strings"),
+        ("Vec<u128>", "128-bit"),
+    ] {
         let inner = format!("@de struct Inner {{ value: {ty} }}");
-        fails(&format!("{inner} @root struct Root {{ #[serde(flatten)] inner: Inner }}"), &[words, "`flatten`"]);
-        fails(&format!("{inner} @root #[serde(tag = \"t\")] enum Root {{ A(Inner) }}"), &[words, "internal tag"]);
         fails(
-            &format!("{inner} @root #[serde(tag = \"t\", content = \"c\")] enum Root {{ A(Inner) }}"),
+            &format!("{inner} @root struct Root {{ #[serde(flatten)] inner: Inner }}"),
+            &[words, "`flatten`"],
+        );
+        fails(
+            &format!("{inner} @root #[serde(tag = \"t\")] enum Root {{ A(Inner) }}"),
+            &[words, "internal tag"],
+        );
+        fails(
+            &format!(
+                "{inner} @root #[serde(tag = \"t\", content = \"c\")] enum Root {{ A(Inner) }}"
+            ),
             &[words, "adjacent tag"],
         );
         fails(
             &format!("{inner} @root #[serde(untagged)] enum Root {{ A {{ a: Option<Inner> }} }}"),
             &[words, "`untagged`"],
         );
-        assert_eq!(files(&format!("{inner} @root enum Root {{ A {{ a: Inner, #[serde(flatten)] b: () }} }}")).len(), 2);
+        assert_eq!(
+            files(&format!(
+                "{inner} @root enum Root {{ A {{ a: Inner, #[serde(flatten)] b: () }} }}"
+            ))
+            .len(),
+            2
+        );
     }
-    fails("@root struct Root { #[serde(flatten)] rest: std::collections::HashMap<u8, u8> }", &["keys are not strings"]);
+    fails(
+        "@root struct Root { #[serde(flatten)] rest: std::collections::HashMap<u8, u8> }",
+        &["keys are not strings"],
+    );
 }
 
 #[test]
 fn other_faults_are_named() {
     let parts = r#"type Map = std::collections::HashMap<String, u8>; @de #[serde(tag = "t")] enum Tagged { A } @de struct Has { t: u8 }"#;
     let cases = [
-        ("struct Root<'a> { a: &'a str }", "use `Cow<'a, str>` or `String`"),
-        ("struct Root { #[serde(flatten)] a: Vec<u8> }", "needs a struct or a map"),
-        ("#[serde(tag = \"t\")] enum Root { A(u8) }", "needs a struct or a map"),
-        ("#[serde(tag = \"t\")] enum Root { A(Has) }", "is also a key"),
-        ("struct Root { t: u8, #[serde(flatten)] a: Has }", "two fields have the key `t`"),
-        ("struct Root { #[serde(alias = \"b\")] a: u8, b: u8 }", "two fields have the key `b`"),
-        ("enum Root { A, #[serde(rename = \"A\")] B }", "two variants answer to `A`"),
-        ("struct Root { #[serde(flatten)] a: Tagged, #[serde(flatten)] b: Map }", "the keys of another"),
-        ("struct Root { #[serde(flatten)] a: Map, #[serde(flatten)] b: Has }", "the keys of another"),
-        ("#[serde(deny_unknown_fields)] struct Root { #[serde(flatten)] a: Tagged }", "with `deny_unknown_fields`"),
-        ("struct Root(std::collections::HashMap<Has, u8>);", "keys of this map"),
+        (
+            "struct Root<'a> { a: &'a str }",
+            "use `Cow<'a, str>` or `String`",
+        ),
+        (
+            "struct Root { #[serde(flatten)] a: Vec<u8> }",
+            "needs a struct or a map",
+        ),
+        (
+            "#[serde(tag = \"t\")] enum Root { A(u8) }",
+            "needs a struct or a map",
+        ),
+        (
+            "#[serde(tag = \"t\")] enum Root { A(Has) }",
+            "is also a key",
+        ),
+        (
+            "struct Root { t: u8, #[serde(flatten)] a: Has }",
+            "two fields have the key `t`",
+        ),
+        (
+            "struct Root { #[serde(alias = \"b\")] a: u8, b: u8 }",
+            "two fields have the key `b`",
+        ),
+        (
+            "enum Root { A, #[serde(rename = \"A\")] B }",
+            "two variants answer to `A`",
+        ),
+        (
+            "struct Root { #[serde(flatten)] a: Tagged, #[serde(flatten)] b: Map }",
+            "the keys of another",
+        ),
+        (
+            "struct Root { #[serde(flatten)] a: Map, #[serde(flatten)] b: Has }",
+            "the keys of another",
+        ),
+        (
+            "#[serde(deny_unknown_fields)] struct Root { #[serde(flatten)] a: Tagged }",
+            "with `deny_unknown_fields`",
+        ),
+        (
+            "struct Root(std::collections::HashMap<Has, u8>);",
+            "keys of this map",
+        ),
         ("enum Root {}", "no variant"),
-        ("#[serde(renam = \"x\")] struct Root;", "unknown serde container attribute"),
-        ("struct Root(Box<dyn Event>); trait Event {}", "interface!(Event"),
-        ("struct Root { #[serde(flatten)] a: Box<dyn E>, b: u8 } trait E {} interface!(E, {});", "interface!(E"),
+        (
+            "#[serde(renam = \"x\")] struct Root;",
+            "unknown serde container attribute",
+        ),
+        (
+            "struct Root(Box<dyn Event>); trait Event {}",
+            "interface!(Event",
+        ),
+        (
+            "struct Root { #[serde(flatten)] a: Box<dyn E>, b: u8 } trait E {} interface!(E, {});",
+            "interface!(E",
+        ),
     ];
-    cases.iter().for_each(|(item, words)| fails(&format!("{parts} @root {item}"), &[words]));
-    fails("#[serde_inline_default] @root struct Root;", &["may change the type"]);
+    cases
+        .iter()
+        .for_each(|(item, words)| fails(&format!("{parts} @root {item}"), &[words]));
+    fails(
+        "#[serde_inline_default] @root struct Root;",
+        &["may change the type"],
+    );
 }
 
 #[test]
@@ -103,7 +180,10 @@ fn a_field_is_required_wherever_serde_requires_it() {
     let fixture = r#"
         @de struct Around(Option<u8>);
         @root struct Root { a: Around, #[serde(with = "time::serde::rfc3339::option")] b: Option<T>, c: Box<Option<bool>> }"#;
-    assert_eq!(outline(fixture), "{a: integer|null, b: date-time, c?: boolean|null}");
+    assert_eq!(
+        outline(fixture),
+        "{a: integer|null, b: date-time, c?: boolean|null}"
+    );
     let paged = "@de struct Page { at: u8, size: u8 } @root struct Root { #[serde(flatten)] page: Option<Page> }";
     assert_eq!(outline(paged), "{at: integer, size: integer} | {}");
 }

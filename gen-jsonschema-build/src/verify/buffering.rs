@@ -19,24 +19,40 @@ pub fn check(table: &[Named], id: NamedId, memo: &mut Memo) -> Vec<Diagnostic> {
             } else {
                 "use a 64-bit integer, a string, or `serde_json::Value`"
             };
-            let error =
-                Diagnostic::at(&hazard.site, format!("serde cannot read {} under {}", hazard.what, buffer.reason));
+            let error = Diagnostic::at(
+                &hazard.site,
+                format!("serde cannot read {} under {}", hazard.what, buffer.reason),
+            );
             errors.push(
-                error.related(&buffer.site, "serde buffers the JSON here").help(fix).because(Cause::SerdeMisreads),
+                error
+                    .related(&buffer.site, "serde buffers the JSON here")
+                    .help(fix)
+                    .because(Cause::SerdeMisreads),
             );
         }
     });
     errors
 }
 
-fn find<'a>(table: &'a [Named], start: &'a Shape, parses_keys: bool, memo: &mut Memo) -> Option<&'a Hazard> {
+fn find<'a>(
+    table: &'a [Named],
+    start: &'a Shape,
+    parses_keys: bool,
+    memo: &mut Memo,
+) -> Option<&'a Hazard> {
     let (mut pending, mut seen) = (vec![start], HashSet::new());
     while let Some(shape) = pending.pop() {
-        if let Some(hazard) = shape.hazard.as_deref().filter(|hazard| !(hazard.is_key && parses_keys)) {
+        if let Some(hazard) = shape
+            .hazard
+            .as_deref()
+            .filter(|hazard| !(hazard.is_key && parses_keys))
+        {
             return Some(hazard);
         }
         match shape.kind {
-            Kind::Named(id) if !memo.0.contains(&(id, parses_keys)) && seen.insert((id, parses_keys)) => {
+            Kind::Named(id)
+                if !memo.0.contains(&(id, parses_keys)) && seen.insert((id, parses_keys)) =>
+            {
                 pending.push(&table[id.0].body)
             }
             _ => shape.for_each_child(|child| pending.push(child)),

@@ -25,17 +25,27 @@ impl Verifier {
         if !self.explore(lowerer, root, &mut chain) {
             return vec![self.too_deep(lowerer, chain)];
         }
-        let (mut reached, mut pending, mut errors) = (HashSet::from([root]), vec![root], Vec::new());
+        let (mut reached, mut pending, mut errors) =
+            (HashSet::from([root]), vec![root], Vec::new());
         while let Some(id) = pending.pop() {
             // A type in a cycle was explored before its partners were, but by now all are complete.
             if self.checked.insert(id) && lowerer.direction_of(id) == Direction::Input {
                 let mut found = swallowing::check(&lowerer.named, id);
-                found.append(&mut buffering::check(&lowerer.named, id, &mut self.buffering));
+                found.append(&mut buffering::check(
+                    &lowerer.named,
+                    id,
+                    &mut self.buffering,
+                ));
                 lowerer.named[id.0].errors.append(&mut found);
             }
             let named = &lowerer.named[id.0];
             errors.extend(named.errors.iter().cloned());
-            pending.extend(named.depends.iter().filter(|next| !self.sound.contains(next) && reached.insert(**next)));
+            pending.extend(
+                named
+                    .depends
+                    .iter()
+                    .filter(|next| !self.sound.contains(next) && reached.insert(**next)),
+            );
         }
         if errors.is_empty() {
             self.sound.extend(reached);
@@ -60,8 +70,11 @@ impl Verifier {
                 if !self.explore(lowerer, next, chain) {
                     return false;
                 }
-                deepest =
-                    deepest.max(self.heights.get(&next).map_or((1, None), |(height, _)| (height + 1, Some(next))));
+                deepest = deepest.max(
+                    self.heights
+                        .get(&next)
+                        .map_or((1, None), |(height, _)| (height + 1, Some(next))),
+                );
             }
             self.heights.insert(id, deepest);
         }

@@ -46,8 +46,16 @@ fn generated_code_is_silent_and_immune_to_the_users_names() {
                 "[package.metadata.jsonschema]\nroots = ['crate::hostile::Page<u8>']",
             )
             .write("src/lib.rs", library);
-        scratch.edit("Cargo.toml", "edition = '2024'", &format!("edition = '{edition}'"));
-        scratch.edit("Cargo.toml", "gen-jsonschema-runtime = {", "schemas = { package = 'gen-jsonschema-runtime',");
+        scratch.edit(
+            "Cargo.toml",
+            "edition = '2024'",
+            &format!("edition = '{edition}'"),
+        );
+        scratch.edit(
+            "Cargo.toml",
+            "gen-jsonschema-runtime = {",
+            "schemas = { package = 'gen-jsonschema-runtime',",
+        );
         let stderr = scratch.cargo("clippy").ok().stderr;
         assert!(!stderr.contains("warning"), "{stderr}");
     }
@@ -62,7 +70,11 @@ fn one_generated_file_serves_every_scanned_target() {
         )
     };
     let scratch = Scratch::empty();
-    scratch.package("", "targets", "[package.metadata.jsonschema]\ntargets = ['tests/api.rs']");
+    scratch.package(
+        "",
+        "targets",
+        "[package.metadata.jsonschema]\ntargets = ['tests/api.rs']",
+    );
     let provided = "#[jsonschema(schema_fn = sizes)] pub size: u8";
     let sizes = "fn sizes(_: &gen_jsonschema_runtime::Field) -> gen_jsonschema_runtime::Schema { gen_jsonschema_runtime::Schema::constant(4) }";
     scratch.write(
@@ -73,15 +85,33 @@ fn one_generated_file_serves_every_scanned_target() {
             checks("two", "bool")
         ),
     );
-    let render =
-        "print!(\"{}\", gen_jsonschema_runtime::RenderedSchema::rendered_schema(&Job(targets::Shared { size: 0 })))";
-    scratch.write("src/main.rs", &format!("{HEAD}{DERIVE} struct Job(targets::Shared); fn main() {{ {render} }}"));
+    let render = "print!(\"{}\", gen_jsonschema_runtime::RenderedSchema::rendered_schema(&Job(targets::Shared { size: 0 })))";
+    scratch.write(
+        "src/main.rs",
+        &format!("{HEAD}{DERIVE} struct Job(targets::Shared); fn main() {{ {render} }}"),
+    );
     scratch.write(
         "tests/api.rs",
-        &format!("{HEAD}{DERIVE} struct Case; #[test] fn own() {{ Case::from_json(\"null\").unwrap(); }}"),
+        &format!(
+            "{HEAD}{DERIVE} struct Case; #[test] fn own() {{ Case::from_json(\"null\").unwrap(); }}"
+        ),
     );
-    assert_eq!(scratch.cargo("test --lib --test api").ok().stdout.matches("own ... ok").count(), 3);
-    assert!(scratch.cargo("run").ok().stdout.contains(r#""size":{"type":"integer","const":4}"#));
+    assert_eq!(
+        scratch
+            .cargo("test --lib --test api")
+            .ok()
+            .stdout
+            .matches("own ... ok")
+            .count(),
+        3
+    );
+    assert!(
+        scratch
+            .cargo("run")
+            .ok()
+            .stdout
+            .contains(r#""size":{"type":"integer","const":4}"#)
+    );
     assert_eq!(scratch.tree("jsonschema").len(), 6);
 }
 
@@ -89,10 +119,18 @@ fn one_generated_file_serves_every_scanned_target() {
 fn a_derive_that_was_never_seen_says_why() {
     let scratch = Scratch::new("unseen", "", "");
     let cases = [
-        (format!("fn f() {{ {DERIVE} struct Other; }}"), "but not function bodies"),
-        (format!("fn f() {{ {DERIVE} struct Person; }}"), "because it does not read function bodies"),
         (
-            format!("macro_rules! m {{ () => {{ mod made {{ use super::*; {DERIVE} struct Person; }} }} }} m!();"),
+            format!("fn f() {{ {DERIVE} struct Other; }}"),
+            "but not function bodies",
+        ),
+        (
+            format!("fn f() {{ {DERIVE} struct Person; }}"),
+            "because it does not read function bodies",
+        ),
+        (
+            format!(
+                "macro_rules! m {{ () => {{ mod made {{ use super::*; {DERIVE} struct Person; }} }} }} m!();"
+            ),
             "another type of the same name",
         ),
     ];
@@ -102,21 +140,37 @@ fn a_derive_that_was_never_seen_says_why() {
             .cargo("check")
             .fails(&["never saw this", why]);
     }
-    scratch.write("src/main.rs", &program("name: String")).write("examples/other.rs", &program("age: u8"));
-    scratch.cargo("check --examples").fails(&["never saw this", "`targets` setting"]);
+    scratch
+        .write("src/main.rs", &program("name: String"))
+        .write("examples/other.rs", &program("age: u8"));
+    scratch
+        .cargo("check --examples")
+        .fails(&["never saw this", "`targets` setting"]);
 }
 
 #[test]
 fn what_a_type_cannot_offer_does_not_compile() {
-    let scratch = Scratch::new("lacking", "", &program("#[jsonschema(pattern = \"^a\")] name: String"));
-    scratch.cargo("check").fails(&["the schema of `Person` has `pattern` at `/properties/name`", "`boon` feature"]);
+    let scratch = Scratch::new(
+        "lacking",
+        "",
+        &program("#[jsonschema(pattern = \"^a\")] name: String"),
+    );
+    scratch.cargo("check").fails(&[
+        "the schema of `Person` has `pattern` at `/properties/name`",
+        "`boon` feature",
+    ]);
 
     let rendered = program("#[jsonschema(schema_fn = names)] name: String");
     scratch.write("src/main.rs", &(rendered + "fn names(_: &gen_jsonschema_runtime::Field) -> gen_jsonschema_runtime::Schema { gen_jsonschema_runtime::Schema::string() }"));
-    scratch.cargo("check").fails(&["no function or associated item named `schema`"]);
+    scratch
+        .cargo("check")
+        .fails(&["no function or associated item named `schema`"]);
 
     scratch
-        .write("src/main.rs", &program("").replace("::schema()", "::output_schema()"))
+        .write(
+            "src/main.rs",
+            &program("").replace("::schema()", "::output_schema()"),
+        )
         .cargo("build")
         .fails(&["mark it `#[jsonschema(output)]`"]);
 }
@@ -126,20 +180,36 @@ fn half_typed_code_gets_rustcs_own_message() {
     let scratch = Scratch::new("typing", "", &program("name: String"));
     scratch.cargo("check").ok();
     let committed = scratch.tree("jsonschema");
-    for (typed, message) in
-        [("fn half() { if x {", "unclosed delimiter"), ("fn half() { let x = ; }", "expected expression")]
-    {
-        let run = scratch.write("src/main.rs", &(program("name: String") + typed)).cargo("check").fails(&[message]);
-        assert!(!run.stderr.contains("custom build command"), "{}", run.stderr);
+    for (typed, message) in [
+        ("fn half() { if x {", "unclosed delimiter"),
+        ("fn half() { let x = ; }", "expected expression"),
+    ] {
+        let run = scratch
+            .write("src/main.rs", &(program("name: String") + typed))
+            .cargo("check")
+            .fails(&[message]);
+        assert!(
+            !run.stderr.contains("custom build command"),
+            "{}",
+            run.stderr
+        );
     }
-    scratch.write("src/main.rs", &program("name: ,")).cargo("check").fails(&["expected type, found `,`"]);
+    scratch
+        .write("src/main.rs", &program("name: ,"))
+        .cargo("check")
+        .fails(&["expected type, found `,`"]);
     assert_eq!(scratch.tree("jsonschema"), committed);
 }
 
 #[test]
 fn a_hundred_nested_structs_decode_on_a_small_stack() {
     let middle: String = (1..100)
-        .map(|number| format!("#[derive(serde::Deserialize)] struct T{number} {{ next: Option<T{}> }}\n", number + 1))
+        .map(|number| {
+            format!(
+                "#[derive(serde::Deserialize)] struct T{number} {{ next: Option<T{}> }}\n",
+                number + 1
+            )
+        })
         .collect();
     let main = r#"
         type T100 = u8;

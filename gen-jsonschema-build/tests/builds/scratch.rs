@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 pub const NO_CHANGES: (&str, &str) = ("JSONSCHEMA_NO_CHANGES", "1");
-pub const HEAD: &str =
-    "use gen_jsonschema_runtime::JsonSchema;\ninclude!(concat!(env!(\"OUT_DIR\"), \"/jsonschema_gen.rs\"));\n";
+pub const HEAD: &str = "use gen_jsonschema_runtime::JsonSchema;\ninclude!(concat!(env!(\"OUT_DIR\"), \"/jsonschema_gen.rs\"));\n";
 
 /// A program with one marked type, which prints its schema.
 pub fn program(fields: &str) -> String {
-    let item = format!("#[derive(serde::Deserialize, JsonSchema)]\n#[allow(dead_code)]\nstruct Person {{ {fields} }}");
+    let item = format!(
+        "#[derive(serde::Deserialize, JsonSchema)]\n#[allow(dead_code)]\nstruct Person {{ {fields} }}"
+    );
     format!("{HEAD}{item}\nfn main() {{ println!(\"{{}}\", Person::schema()); }}\n")
 }
 
@@ -42,20 +43,35 @@ pub struct Run {
 
 impl Scratch {
     pub fn empty() -> Self {
-        let guard = tempfile::Builder::new().prefix("gen jsonschema é").tempdir().unwrap();
-        fs::copy(repository().join("Cargo.lock"), guard.path().join("Cargo.lock")).unwrap();
-        Scratch { root: guard.path().canonicalize().unwrap(), _guard: guard }
+        let guard = tempfile::Builder::new()
+            .prefix("gen jsonschema é")
+            .tempdir()
+            .unwrap();
+        fs::copy(
+            repository().join("Cargo.lock"),
+            guard.path().join("Cargo.lock"),
+        )
+        .unwrap();
+        Scratch {
+            root: guard.path().canonicalize().unwrap(),
+            _guard: guard,
+        }
     }
 
     /// One binary package. Its name must be one that no other test uses.
     pub fn new(name: &str, rest_of_manifest: &str, main: &str) -> Self {
         let scratch = Scratch::empty();
-        scratch.package("", name, rest_of_manifest).write("src/main.rs", main);
+        scratch
+            .package("", name, rest_of_manifest)
+            .write("src/main.rs", main);
         scratch
     }
 
     pub fn package(&self, folder: &str, name: &str, rest_of_manifest: &str) -> &Self {
-        self.write(&format!("{folder}Cargo.toml"), &manifest(name, rest_of_manifest));
+        self.write(
+            &format!("{folder}Cargo.toml"),
+            &manifest(name, rest_of_manifest),
+        );
         self.write(
             &format!("{folder}build.rs"),
             "//! Schemas.\nfn main() {\n    gen_jsonschema_build::generate();\n}\n",
@@ -89,10 +105,16 @@ impl Scratch {
         while let Some(path) = pending.pop() {
             match fs::read_dir(&path) {
                 Ok(entries) => pending.extend(entries.map(|entry| entry.unwrap().path())),
-                Err(_) => tree.extend(
-                    fs::read(&path)
-                        .map(|bytes| (path.strip_prefix(&self.root).unwrap().to_str().unwrap().to_owned(), bytes)),
-                ),
+                Err(_) => tree.extend(fs::read(&path).map(|bytes| {
+                    (
+                        path.strip_prefix(&self.root)
+                            .unwrap()
+                            .to_str()
+                            .unwrap()
+                            .to_owned(),
+                        bytes,
+                    )
+                })),
             }
         }
         tree
@@ -105,7 +127,10 @@ impl Scratch {
             .env_remove("JSONSCHEMA_NO_CHANGES")
             .env_remove("JSONSCHEMA_FORCE")
             .env_remove("RUSTFLAGS");
-        command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("builds"));
+        command.env(
+            "CARGO_TARGET_DIR",
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join("builds"),
+        );
         command.envs([
             ("CARGO_NET_OFFLINE", "true"),
             ("CARGO_PROFILE_DEV_DEBUG", "false"),
@@ -120,25 +145,41 @@ impl Scratch {
     }
 
     pub fn cargo_with(&self, variables: &[(&str, &str)], arguments: &str) -> Run {
-        self.command(env!("CARGO")).args(arguments.split(' ')).envs(variables.iter().copied()).output().unwrap().into()
+        self.command(env!("CARGO"))
+            .args(arguments.split(' '))
+            .envs(variables.iter().copied())
+            .output()
+            .unwrap()
+            .into()
     }
 
     /// Builds, and returns the package's `OUT_DIR` and its build script.
     pub fn build_script(&self) -> (PathBuf, PathBuf) {
         let run = self.cargo("build --message-format json").ok();
-        let messages: Vec<serde_json::Value> =
-            run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        let messages: Vec<serde_json::Value> = run
+            .stdout
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect();
         let last = |pick: fn(&serde_json::Value) -> Option<&str>| {
             messages
                 .iter()
-                .filter(|message| message["package_id"].as_str().is_some_and(|id| id.contains("jsonschema%20")))
+                .filter(|message| {
+                    message["package_id"]
+                        .as_str()
+                        .is_some_and(|id| id.contains("jsonschema%20"))
+                })
                 .find_map(pick)
                 .unwrap()
                 .into()
         };
         (
             last(|message| message["out_dir"].as_str()),
-            last(|message| message["filenames"][0].as_str().filter(|_| message["target"]["kind"][0] == "custom-build")),
+            last(|message| {
+                message["filenames"][0]
+                    .as_str()
+                    .filter(|_| message["target"]["kind"][0] == "custom-build")
+            }),
         )
     }
 }
@@ -146,7 +187,11 @@ impl Scratch {
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Run { succeeded: output.status.success(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Run {
+            succeeded: output.status.success(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
@@ -159,13 +204,23 @@ impl Run {
 
     #[track_caller]
     pub fn fails(self, words: &[&str]) -> Self {
-        assert!(!self.succeeded && !self.stderr.contains("panicked at"), "{}", self.stderr);
+        assert!(
+            !self.succeeded && !self.stderr.contains("panicked at"),
+            "{}",
+            self.stderr
+        );
         self.says(words)
     }
 
     #[track_caller]
     pub fn says(self, words: &[&str]) -> Self {
-        words.iter().for_each(|words| assert!(self.stderr.contains(words), "`{words}` is not in:\n{}", self.stderr));
+        words.iter().for_each(|words| {
+            assert!(
+                self.stderr.contains(words),
+                "`{words}` is not in:\n{}",
+                self.stderr
+            )
+        });
         self
     }
 

@@ -16,7 +16,11 @@ impl Script {
     fn new(name: &str) -> Self {
         let scratch = Scratch::new(name, "", &program("name: String"));
         let (out_dir, program) = scratch.build_script();
-        Script { scratch, out_dir, program }
+        Script {
+            scratch,
+            out_dir,
+            program,
+        }
     }
 
     fn set_field(&self, field: &str) {
@@ -25,25 +29,38 @@ impl Script {
                 "#[derive(serde::Deserialize, gen_jsonschema_runtime::JsonSchema)] struct T{number} {{ {field}: u8 }}\n"
             )
         };
-        self.scratch.write("src/main.rs", &(0..TYPES).map(item).collect::<String>());
+        self.scratch
+            .write("src/main.rs", &(0..TYPES).map(item).collect::<String>());
     }
 
     /// The script, after `setup` has run in a shell with mounts of its own.
     fn command(&self, setup: &str) -> Command {
-        let mut command =
-            self.scratch.command(if setup.is_empty() { self.program.to_str().unwrap() } else { "unshare" });
+        let mut command = self.scratch.command(if setup.is_empty() {
+            self.program.to_str().unwrap()
+        } else {
+            "unshare"
+        });
         if !setup.is_empty() {
             command.args(["-rm", "sh", "-c", setup]).arg(&self.program);
         }
-        command.env("CARGO_MANIFEST_DIR", &self.scratch.root).env("OUT_DIR", &self.out_dir);
+        command
+            .env("CARGO_MANIFEST_DIR", &self.scratch.root)
+            .env("OUT_DIR", &self.out_dir);
         command
     }
 
     #[track_caller]
     fn assert_whole(&self) {
         for (path, bytes) in self.scratch.tree("jsonschema") {
-            assert!(!path.ends_with(".json") || serde_json::from_slice::<serde_json::Value>(&bytes).is_ok(), "{path}");
-            assert!(!path.ends_with(".sum") || bytes.ends_with(b"\n") && bytes.len() > 80, "{path}");
+            assert!(
+                !path.ends_with(".json")
+                    || serde_json::from_slice::<serde_json::Value>(&bytes).is_ok(),
+                "{path}"
+            );
+            assert!(
+                !path.ends_with(".sum") || bytes.ends_with(b"\n") && bytes.len() > 80,
+                "{path}"
+            );
         }
     }
 
@@ -87,10 +104,20 @@ fn builds_at_the_same_moment_all_succeed() {
         script.set_field(&format!("field{round}"));
         let out_dirs = [(); 4].map(|()| tempfile::tempdir().unwrap());
         let start = |out_dir: &tempfile::TempDir| {
-            script.command("").env("OUT_DIR", out_dir.path()).stdout(Stdio::piped()).spawn().unwrap()
+            script
+                .command("")
+                .env("OUT_DIR", out_dir.path())
+                .stdout(Stdio::piped())
+                .spawn()
+                .unwrap()
         };
         for child in out_dirs.each_ref().map(start) {
-            assert!(!Run::from(child.wait_with_output().unwrap()).ok().stdout.contains("warning"));
+            assert!(
+                !Run::from(child.wait_with_output().unwrap())
+                    .ok()
+                    .stdout
+                    .contains("warning")
+            );
         }
         script.assert_recovers();
     }
@@ -98,7 +125,11 @@ fn builds_at_the_same_moment_all_succeed() {
 
 #[test]
 fn a_read_only_tree_builds_and_is_checked_and_a_full_disk_changes_nothing() {
-    if !Command::new("unshare").args(["-rm", "true"]).status().is_ok_and(|status| status.success()) {
+    if !Command::new("unshare")
+        .args(["-rm", "true"])
+        .status()
+        .is_ok_and(|status| status.success())
+    {
         return eprintln!("skipped: this system gives users no mounts of their own");
     }
     let script = Script::new("confined");
@@ -112,10 +143,19 @@ fn a_read_only_tree_builds_and_is_checked_and_a_full_disk_changes_nothing() {
             .stdout
             .contains("cargo::warning=the schemas in jsonschema are out of date")
     );
-    Run::from(script.command(read_only).envs([NO_CHANGES]).output().unwrap()).fails(&["T0.json is missing"]);
+    Run::from(
+        script
+            .command(read_only)
+            .envs([NO_CHANGES])
+            .output()
+            .unwrap(),
+    )
+    .fails(&["T0.json is missing"]);
     assert_eq!(script.scratch.tree(""), before);
 
     let full = r#"cp -r jsonschema kept && mount -t tmpfs -o size=64k none jsonschema && cp kept/* jsonschema && ! "$0" && diff -r kept jsonschema"#;
-    Run::from(script.command(full).output().unwrap()).ok().says(&["No space left"]);
+    Run::from(script.command(full).output().unwrap())
+        .ok()
+        .says(&["No space left"]);
     script.assert_recovers();
 }

@@ -30,21 +30,42 @@ pub struct Case {
 }
 
 impl Case {
-    pub fn of<T: JsonSchema + DeserializeOwned + Serialize + PartialEq + Debug>(name: &'static str) -> Self {
+    pub fn of<T: JsonSchema + DeserializeOwned + Serialize + PartialEq + Debug>(
+        name: &'static str,
+    ) -> Self {
         fn same<T: PartialEq + Debug>(found: T, expected: T) -> Result<(), String> {
-            if found == expected { Ok(()) } else { Err(format!("{found:?} is not {expected:?}")) }
+            if found == expected {
+                Ok(())
+            } else {
+                Err(format!("{found:?} is not {expected:?}"))
+            }
         }
         Case {
             name,
             schema: T::schema(),
             output_schema: T::__OUTPUT.map(|schema| schema()),
             respells: false,
-            round_trip: |json| Ok(serde_json::from_str(&serde_json::to_string(&T::from_json(json)?).unwrap()).unwrap()),
-            reply_equals: |dialect, reply, json| same(T::from_reply(dialect, reply), Ok(T::from_json(json).unwrap())),
-            replies_agree: |dialect, one, other| same(T::from_reply(dialect, one), T::from_reply(dialect, other)),
+            round_trip: |json| {
+                Ok(
+                    serde_json::from_str(&serde_json::to_string(&T::from_json(json)?).unwrap())
+                        .unwrap(),
+                )
+            },
+            reply_equals: |dialect, reply, json| {
+                same(
+                    T::from_reply(dialect, reply),
+                    Ok(T::from_json(json).unwrap()),
+                )
+            },
+            replies_agree: |dialect, one, other| {
+                same(T::from_reply(dialect, one), T::from_reply(dialect, other))
+            },
             from_reply: |dialect, reply| T::from_reply(dialect, reply).map(drop),
             serde_agrees: |json| {
-                same(T::from_json(json).unwrap(), serde_json::from_str(json).map_err(|error| error.to_string())?)
+                same(
+                    T::from_json(json).unwrap(),
+                    serde_json::from_str(json).map_err(|error| error.to_string())?,
+                )
             },
         }
     }
@@ -71,7 +92,10 @@ pub fn cases() -> Vec<Case> {
         conversions: Split;
         known: Chrono Jiff Time TimeHelpers Identifiers Addresses Adapted Converting Guarded;
     };
-    cases.extend(respelt.into_iter().map(|case| Case { respells: true, ..case }));
+    cases.extend(respelt.into_iter().map(|case| Case {
+        respells: true,
+        ..case
+    }));
     cases
 }
 
@@ -81,6 +105,8 @@ pub fn judge(schema: &Value) -> impl Fn(&Value) -> bool + use<> {
     compiler.enable_format_assertions();
     compiler.add_resource("mem:///zoo", schema.clone()).unwrap();
     // Compiling checks the schema against the 2020-12 meta-schema.
-    let index = compiler.compile("mem:///zoo", &mut schemas).unwrap_or_else(|error| panic!("{error:#} in {schema}"));
+    let index = compiler
+        .compile("mem:///zoo", &mut schemas)
+        .unwrap_or_else(|error| panic!("{error:#} in {schema}"));
     move |value| schemas.validate(value, index).is_ok()
 }

@@ -13,16 +13,24 @@ pub fn derive_json_schema(input: TokenStream) -> TokenStream {
     let ident = loop {
         match tokens.next() {
             Some(TokenTree::Group(group)) => marks.extend(marks_in(&group).unwrap_or_default()),
-            Some(TokenTree::Ident(word)) if matches!(&*word.to_string(), "struct" | "enum" | "union") => {
+            Some(TokenTree::Ident(word))
+                if matches!(&*word.to_string(), "struct" | "enum" | "union") =>
+            {
                 break tokens.next();
             }
             Some(_) => {}
             None => break None,
         }
     };
-    let Some(ident) = ident else { return TokenStream::new() };
+    let Some(ident) = ident else {
+        return TokenStream::new();
+    };
     marks.sort_by_key(|mark| matches!(mark, TokenTree::Ident(_)));
-    marks.extend(tokens.next().filter(|next| matches!(next, TokenTree::Punct(mark) if *mark == '<')));
+    marks.extend(
+        tokens
+            .next()
+            .filter(|next| matches!(next, TokenTree::Punct(mark) if *mark == '<')),
+    );
 
     let span = Span::call_site().located_at(ident.span());
     let shelf = shelf_of(&ident.to_string());
@@ -45,7 +53,9 @@ pub fn derive_json_schema(input: TokenStream) -> TokenStream {
 
 /// The generated macro that has an arm for this type. Must agree with the generator.
 fn shelf_of(ident: &str) -> String {
-    let hash = ident.bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
+    let hash = ident.bytes().fold(0u32, |hash, byte| {
+        hash.wrapping_mul(31).wrapping_add(byte.into())
+    });
     format!("__shelf{}", hash % 61)
 }
 

@@ -2,7 +2,8 @@
 
 use super::rules::Bound;
 use super::{
-    ANY, Array, Checker, Count, Id, Literals, NEVER, Names, Node, Object, Property, Scalar, StartEngine, Types,
+    ANY, Array, Checker, Count, Id, Literals, NEVER, Names, Node, Object, Property, Scalar,
+    StartEngine, Types,
 };
 use crate::error::Error;
 use crate::json::Json;
@@ -49,7 +50,12 @@ struct Draft<'a> {
 
 impl<'a> Compiled<'a> {
     pub fn new(schema: &'a Json<'a>) -> Result<Self, Error> {
-        let any = Node { types: Types::ALL, array: Some(ANY), object: Some(ANY), ..Node::default() };
+        let any = Node {
+            types: Types::ALL,
+            array: Some(ANY),
+            object: Some(ANY),
+            ..Node::default()
+        };
         let mut nodes = Vec::with_capacity(16);
         nodes.extend([any, Node::default()]);
         let checker = Checker {
@@ -82,14 +88,22 @@ impl<'a> Compiled<'a> {
             return Err(dangling);
         }
         if this.is_wholly_foreign {
-            this.checker.nodes.iter_mut().for_each(|node| node.foreign = None);
+            this.checker
+                .nodes
+                .iter_mut()
+                .for_each(|node| node.foreign = None);
             this.checker.nodes[this.checker.root].foreign = Some(0);
             this.foreign = vec![String::new()];
         }
         match this.checker.link() {
             Ok(()) => Ok(this),
             Err(id) => {
-                let pointer = this.targets.into_iter().find(|(_, target)| *target == id).unwrap_or_default().0;
+                let pointer = this
+                    .targets
+                    .into_iter()
+                    .find(|(_, target)| *target == id)
+                    .unwrap_or_default()
+                    .0;
                 Err(Error::schema(pointer, "`$ref` leads only back to itself"))
             }
         }
@@ -106,9 +120,13 @@ impl<'a> Compiled<'a> {
     }
 
     pub fn start(mut self, start: Option<StartEngine>) -> Result<Checker, Error> {
-        let Some((keyword, pointer)) = self.need else { return Ok(self.checker) };
+        let Some((keyword, pointer)) = self.need else {
+            return Ok(self.checker);
+        };
         let Some(start) = start else {
-            let problem = format!("`{keyword}` is malformed, or needs the `boon` feature of gen-jsonschema-runtime");
+            let problem = format!(
+                "`{keyword}` is malformed, or needs the `boon` feature of gen-jsonschema-runtime"
+            );
             return Err(Error::schema(pointer, problem));
         };
         if !self.foreign.is_empty() {
@@ -117,8 +135,11 @@ impl<'a> Compiled<'a> {
             self.checker.foreign_engine = Some(start(schema, &self.foreign, false)?);
         }
         if !self.text_rules.is_empty() && !self.is_wholly_foreign {
-            let pointers: Vec<_> = (0..self.text_rules.len()).map(|index| format!("/anyOf/{index}")).collect();
-            self.checker.text_engine = Some(start(json!({ "anyOf": self.text_rules }), &pointers, true)?);
+            let pointers: Vec<_> = (0..self.text_rules.len())
+                .map(|index| format!("/anyOf/{index}"))
+                .collect();
+            self.checker.text_engine =
+                Some(start(json!({ "anyOf": self.text_rules }), &pointers, true)?);
         }
         Ok(self.checker)
     }
@@ -141,17 +162,27 @@ impl<'a> Compiled<'a> {
             Json::Object(_) => self.read(schema, base, path),
             _ => return None,
         };
-        let is_bare = schema.as_object()?.iter().all(|(keyword, _)| keyword == "type" || keyword == "description");
+        let is_bare = schema
+            .as_object()?
+            .iter()
+            .all(|(keyword, _)| keyword == "type" || keyword == "description");
         if is_bare && node.foreign.is_none() {
             let nodes = &mut self.checker.nodes;
-            return Some(*self.bare[usize::from(node.types.0)].get_or_insert_with(|| push(nodes, node)));
+            return Some(
+                *self.bare[usize::from(node.types.0)].get_or_insert_with(|| push(nodes, node)),
+            );
         }
         Some(push(&mut self.checker.nodes, node))
     }
 
     fn children(&mut self, schemas: &'a Json<'a>, base: &str, path: &Path) -> Option<Vec<Id>> {
         let mut ids = Vec::new();
-        for (index, schema) in schemas.as_array().filter(|list| !list.is_empty())?.iter().enumerate() {
+        for (index, schema) in schemas
+            .as_array()
+            .filter(|list| !list.is_empty())?
+            .iter()
+            .enumerate()
+        {
             ids.push(self.child(schema, base, &Path::Index(path, index))?);
         }
         Some(ids)
@@ -159,12 +190,19 @@ impl<'a> Compiled<'a> {
 
     fn read(&mut self, schema: &'a Json<'a>, base: &str, path: &Path) -> Node {
         let mut draft = Box::<Draft>::default();
-        draft.node.types = if matches!(schema, Json::Bool(false)) { Types::NONE } else { Types::ALL };
+        draft.node.types = if matches!(schema, Json::Bool(false)) {
+            Types::NONE
+        } else {
+            Types::ALL
+        };
         if !matches!(schema, Json::Object(_) | Json::Bool(_)) {
             self.mark_foreign(&mut draft, "$ref", base, path);
         }
         for (keyword, value) in schema.as_object().into_iter().flatten() {
-            if self.read_applicator(&mut draft, keyword, value, base, &Path::Key(path, keyword)).is_none() {
+            if self
+                .read_applicator(&mut draft, keyword, value, base, &Path::Key(path, keyword))
+                .is_none()
+            {
                 self.mark_foreign(&mut draft, keyword, base, path);
             }
         }
@@ -175,7 +213,8 @@ impl<'a> Compiled<'a> {
         draft.is_foreign = true;
         self.has_ids |= keyword == "$id" || keyword == "id";
         self.is_wholly_foreign |= keyword.starts_with('$') || keyword == "id";
-        self.need.get_or_insert_with(|| (keyword.to_owned(), format!("{base}{path}")));
+        self.need
+            .get_or_insert_with(|| (keyword.to_owned(), format!("{base}{path}")));
     }
 
     /// `None` for a keyword that is unknown or malformed. The engine judges the first, and words the second.
@@ -192,13 +231,19 @@ impl<'a> Compiled<'a> {
                 draft.properties.reserve_exact(value.as_object()?.len());
                 for (name, schema) in value.as_object()? {
                     let node = self.child(schema, base, &Path::Key(path, name))?;
-                    draft.properties.push(Property { name: (**name).into(), node, required: false });
+                    draft.properties.push(Property {
+                        name: (**name).into(),
+                        node,
+                        required: false,
+                    });
                 }
             }
             "additionalProperties" => draft.rest = Some(self.child(value, base, path)?),
             "propertyNames" => draft.keys = Some(self.child(value, base, path)?),
             "items" => draft.array.get_or_insert_default().rest = self.child(value, base, path)?,
-            "prefixItems" => draft.array.get_or_insert_default().prefix = self.children(value, base, path)?,
+            "prefixItems" => {
+                draft.array.get_or_insert_default().prefix = self.children(value, base, path)?
+            }
             "anyOf" | "oneOf" | "allOf" => {
                 let branches = self.children(value, base, path)?;
                 let is_only_union = draft.node.branches.replace(branches).is_none();
@@ -210,7 +255,12 @@ impl<'a> Compiled<'a> {
                     let problem = format!("`$ref` {} names nothing", value.to_text());
                     self.dangling = Some(Error::schema(format!("{base}{path}"), problem));
                 }
-                return draft.node.branches.replace(vec![target?]).is_none().then_some(());
+                return draft
+                    .node
+                    .branches
+                    .replace(vec![target?])
+                    .is_none()
+                    .then_some(());
             }
             // Read even when unused, so that a mistake in one does not wait for the day it is used.
             "$defs" | "definitions" => {
@@ -235,20 +285,39 @@ impl<'a> Compiled<'a> {
         if draft.keys.is_some() && !(draft.properties.is_empty() && draft.required.is_empty()) {
             self.mark_foreign(&mut draft, "propertyNames", base, path);
         }
-        let Draft { mut node, array, properties, required, rest, keys, text_rule, is_foreign, .. } = *draft;
+        let Draft {
+            mut node,
+            array,
+            properties,
+            required,
+            rest,
+            keys,
+            text_rule,
+            is_foreign,
+            ..
+        } = *draft;
         if is_foreign {
             node.foreign = Some(push(&mut self.foreign, format!("{base}{path}")));
         }
         if let Some(keyword) = text_rule.keys().next() {
-            self.need.get_or_insert_with(|| (keyword.clone(), format!("{base}{path}")));
+            self.need
+                .get_or_insert_with(|| (keyword.clone(), format!("{base}{path}")));
             let rule = Value::Object(text_rule);
-            let known = self.text_rules.iter().take(64).position(|known| *known == rule);
+            let known = self
+                .text_rules
+                .iter()
+                .take(64)
+                .position(|known| *known == rule);
             node.text_rule = Some(known.unwrap_or_else(|| push(&mut self.text_rules, rule)));
         }
         if node.types.has(Types::ARRAY) {
             node.array = Some(array.map_or(ANY, |mut array| {
                 if array.unique {
-                    let item = Node { branches: Some(vec![array.rest]), is_unique_item: true, ..Node::default() };
+                    let item = Node {
+                        branches: Some(vec![array.rest]),
+                        is_unique_item: true,
+                        ..Node::default()
+                    };
                     array.rest = push(&mut self.checker.nodes, item);
                 }
                 push(&mut self.checker.arrays, array)
@@ -266,13 +335,33 @@ impl<'a> Compiled<'a> {
 
 fn read_assertion<'a>(draft: &mut Draft<'a>, keyword: &str, value: &'a Json<'a>) -> Option<()> {
     let node = &mut draft.node;
-    let number = || if let Scalar::Number(number) = value.scalar()? { Some(number) } else { None };
-    let count = || if let Number::Int(int) = number()? { usize::try_from(int).ok() } else { None };
-    let flag = || if let Json::Bool(flag) = value { Some(*flag) } else { None };
+    let number = || {
+        if let Scalar::Number(number) = value.scalar()? {
+            Some(number)
+        } else {
+            None
+        }
+    };
+    let count = || {
+        if let Number::Int(int) = number()? {
+            usize::try_from(int).ok()
+        } else {
+            None
+        }
+    };
+    let flag = || {
+        if let Json::Bool(flag) = value {
+            Some(*flag)
+        } else {
+            None
+        }
+    };
     match keyword {
         "type" => {
             let names = value.as_array().unwrap_or(std::slice::from_ref(value));
-            let types = names.iter().try_fold(Types::NONE, |all, name| Some(all | Types::named(name.as_str()?)?))?;
+            let types = names.iter().try_fold(Types::NONE, |all, name| {
+                Some(all | Types::named(name.as_str()?)?)
+            })?;
             node.types = node.types & Some(types).filter(|types| *types != Types::NONE)?;
         }
         "enum" => read_literals(node, value.as_array()?)?,
@@ -281,21 +370,42 @@ fn read_assertion<'a>(draft: &mut Draft<'a>, keyword: &str, value: &'a Json<'a>)
         "maximum" => node.bounds.push(Bound::AtMost(number()?)),
         "exclusiveMinimum" => node.bounds.push(Bound::Above(number()?)),
         "exclusiveMaximum" => node.bounds.push(Bound::Below(number()?)),
-        "multipleOf" => node.bounds.push(Bound::MultipleOf(number().filter(|factor| factor.as_f64() > 0.0)?)),
-        "minLength" => node.length = Count { min: count()?, ..node.length },
-        "maxLength" => node.length = Count { max: count()?, ..node.length },
-        "pattern" | "format" => drop(draft.text_rule.insert(keyword.to_owned(), value.as_str()?.into())),
+        "multipleOf" => node.bounds.push(Bound::MultipleOf(
+            number().filter(|factor| factor.as_f64() > 0.0)?,
+        )),
+        "minLength" => {
+            node.length = Count {
+                min: count()?,
+                ..node.length
+            }
+        }
+        "maxLength" => {
+            node.length = Count {
+                max: count()?,
+                ..node.length
+            }
+        }
+        "pattern" | "format" => drop(
+            draft
+                .text_rule
+                .insert(keyword.to_owned(), value.as_str()?.into()),
+        ),
         "minItems" => draft.array.get_or_insert_default().count.min = count()?,
         "maxItems" => draft.array.get_or_insert_default().count.max = count()?,
         "uniqueItems" => draft.array.get_or_insert_default().unique = flag()?,
         "required" => {
-            draft.required = value.as_array().filter(|names| names.iter().all(|name| name.as_str().is_some()))?
+            draft.required = value
+                .as_array()
+                .filter(|names| names.iter().all(|name| name.as_str().is_some()))?
         }
         "description" | "title" | "$comment" => return value.as_str().map(drop),
         "deprecated" | "readOnly" | "writeOnly" => return flag().map(drop),
         "examples" => return value.as_array().map(drop),
         "default" | "propertyOrdering" => return Some(()),
-        "$schema" => return (value.as_str()? == "https://json-schema.org/draft/2020-12/schema").then_some(()),
+        "$schema" => {
+            return (value.as_str()? == "https://json-schema.org/draft/2020-12/schema")
+                .then_some(());
+        }
         _ if keyword.starts_with(notes::PREFIX) => {
             if keyword != notes::ORIGIN {
                 node.notes.push((keyword.into(), value.to_value()));
@@ -309,10 +419,21 @@ fn read_assertion<'a>(draft: &mut Draft<'a>, keyword: &str, value: &'a Json<'a>)
 }
 
 fn read_literals(node: &mut Node, values: &[Json]) -> Option<()> {
-    node.types = node.types & values.iter().try_fold(Types::NONE, |all, value| Some(all | value.scalar()?.types()))?;
-    let strings = Names::new(values.iter().zip(0..).filter_map(|(value, position)| Some((value.as_str()?, position))));
+    node.types = node.types
+        & values.iter().try_fold(Types::NONE, |all, value| {
+            Some(all | value.scalar()?.types())
+        })?;
+    let strings = Names::new(
+        values
+            .iter()
+            .zip(0..)
+            .filter_map(|(value, position)| Some((value.as_str()?, position))),
+    );
     node.literals
-        .replace(Box::new(Literals { values: values.iter().map(Json::to_value).collect(), strings }))
+        .replace(Box::new(Literals {
+            values: values.iter().map(Json::to_value).collect(),
+            strings,
+        }))
         .is_none()
         .then_some(())
 }

@@ -8,7 +8,9 @@ use std::collections::BTreeSet;
 impl Checker {
     /// Fails with a union that has no branch but itself.
     pub(super) fn link(&mut self) -> Result<(), Id> {
-        let unions: Vec<Id> = (0..self.nodes.len()).filter(|id| self.nodes[*id].branches.is_some()).collect();
+        let unions: Vec<Id> = (0..self.nodes.len())
+            .filter(|id| self.nodes[*id].branches.is_some())
+            .collect();
         // From the last, because a `$ref` is met before its target: a chain is then flattened once, not once a link.
         for &id in unions.iter().rev() {
             let branches = self.flatten(id);
@@ -41,7 +43,9 @@ impl Checker {
             let node = &self.nodes[next];
             match &node.branches {
                 _ if !seen.insert(next) => {}
-                Some(branches) if is_sketch || node.foreign.is_none() => pending.extend(branches.iter().rev()),
+                Some(branches) if is_sketch || node.foreign.is_none() => {
+                    pending.extend(branches.iter().rev())
+                }
                 _ => flat.push(next),
             }
         }
@@ -49,7 +53,9 @@ impl Checker {
     }
 
     fn native_branches(&self, id: Id) -> impl Iterator<Item = &Node> {
-        self.alternatives(id).map(|branch| &self.nodes[branch]).filter(|branch| branch.foreign.is_none())
+        self.alternatives(id)
+            .map(|branch| &self.nodes[branch])
+            .filter(|branch| branch.foreign.is_none())
     }
 
     fn sum_up_branches(&mut self, id: Id) {
@@ -57,9 +63,13 @@ impl Checker {
         for branch in self.alternatives(id).map(|branch| &self.nodes[branch]) {
             (types, contested) = (types | branch.types, contested | types & branch.types);
         }
-        let free = self.native_branches(id).fold(Types::NONE, |all, branch| all | branch.free);
+        let free = self
+            .native_branches(id)
+            .fold(Types::NONE, |all, branch| all | branch.free);
         let array = self.native_branches(id).find_map(|branch| branch.array);
-        let integers = self.native_branches(id).find_map(|branch| branch.free_integers);
+        let integers = self
+            .native_branches(id)
+            .find_map(|branch| branch.free_integers);
         let node = &mut self.nodes[id];
         (node.types, node.contested, node.array) = (types, contested, array);
         if node.foreign.is_none() && !node.is_unique_item {
@@ -68,7 +78,10 @@ impl Checker {
     }
 
     fn choose_objects(&mut self, id: Id) {
-        let objects: Vec<Id> = self.native_branches(id).filter_map(|branch| branch.object).collect();
+        let objects: Vec<Id> = self
+            .native_branches(id)
+            .filter_map(|branch| branch.object)
+            .collect();
         match objects[..] {
             [] => {}
             [only] => self.nodes[id].object = Some(only),
@@ -92,10 +105,14 @@ fn free_types(node: &Node) -> Types {
 }
 
 fn free_integers(node: &Node) -> Option<(i64, i64)> {
-    let is_plain = node.types.has(Types::INTEGER) && node.literals.is_none() && node.foreign.is_none();
-    node.bounds.iter().try_fold(is_plain.then_some((i64::MIN, i64::MAX))?, |(min, max), bound| match *bound {
-        Bound::AtLeast(Number::Int(limit)) => Some((min.max(limit.try_into().ok()?), max)),
-        Bound::AtMost(Number::Int(limit)) => Some((min, max.min(limit.try_into().ok()?))),
-        _ => None,
-    })
+    let is_plain =
+        node.types.has(Types::INTEGER) && node.literals.is_none() && node.foreign.is_none();
+    node.bounds.iter().try_fold(
+        is_plain.then_some((i64::MIN, i64::MAX))?,
+        |(min, max), bound| match *bound {
+            Bound::AtLeast(Number::Int(limit)) => Some((min.max(limit.try_into().ok()?), max)),
+            Bound::AtMost(Number::Int(limit)) => Some((min, max.min(limit.try_into().ok()?))),
+            _ => None,
+        },
+    )
 }

@@ -57,12 +57,14 @@ pub(crate) struct Checker {
 impl Checker {
     pub fn validate(&self, json: &[u8]) -> Result<(), Error> {
         let text = input::text(json)?;
-        stream::survey(self, text).map_or_else(|| self.judge(&Json::parse(text)?), Error::unless_empty)
+        stream::survey(self, text)
+            .map_or_else(|| self.judge(&Json::parse(text)?), Error::unless_empty)
     }
 
     pub fn decode<T: DeserializeOwned>(&self, json: &[u8]) -> Result<T, Error> {
         let text = input::text(json)?;
-        stream::read(self, text, stream::Mode::Strict).or_else(|_| self.decode_settled(&self.settle_text(text)?))
+        stream::read(self, text, stream::Mode::Strict)
+            .or_else(|_| self.decode_settled(&self.settle_text(text)?))
     }
 
     /// Decodes what [`Self::settle`] returned, through the same deserializer as the fast path: each distinct one would
@@ -92,7 +94,12 @@ impl Checker {
         json.find_repeated_keys(&Path::Root, &mut judge.violations);
         // The verdict must not depend on whether words were found for it.
         if !judge.check(json, id, Some(&Path::Root)) && judge.violations.is_empty() {
-            return vec![Violation::new("", ErrorKind::Constraint, "JSON that fits the schema", json.shown())];
+            return vec![Violation::new(
+                "",
+                ErrorKind::Constraint,
+                "JSON that fits the schema",
+                json.shown(),
+            )];
         }
         judge.violations
     }

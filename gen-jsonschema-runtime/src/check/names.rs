@@ -16,7 +16,10 @@ impl<T> Default for Names<T> {
 impl<T> Names<T> {
     /// The first of several entries with one name wins.
     pub fn new<'a>(entries: impl IntoIterator<Item = (&'a str, T)>) -> Self {
-        let mut entries: Vec<(Box<str>, T)> = entries.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        let mut entries: Vec<(Box<str>, T)> = entries
+            .into_iter()
+            .map(|(name, value)| (name.into(), value))
+            .collect();
         if entries.len() > SCANNED {
             entries.sort_by(|(a, _), (b, _)| (a.len(), a).cmp(&(b.len(), b)));
             entries.dedup_by(|(later, _), (earlier, _)| later == earlier);
@@ -27,9 +30,16 @@ impl<T> Names<T> {
     #[inline]
     pub fn get(&self, wanted: &str) -> Option<&T> {
         if self.0.len() <= SCANNED {
-            return self.0.iter().find(|(name, _)| same_text(name, wanted)).map(|(_, value)| value);
+            return self
+                .0
+                .iter()
+                .find(|(name, _)| same_text(name, wanted))
+                .map(|(_, value)| value);
         }
-        let index = self.0.binary_search_by(|(name, _)| (name.len(), &**name).cmp(&(wanted.len(), wanted))).ok()?;
+        let index = self
+            .0
+            .binary_search_by(|(name, _)| (name.len(), &**name).cmp(&(wanted.len(), wanted)))
+            .ok()?;
         Some(&self.0[index].1)
     }
 }

@@ -94,9 +94,8 @@ impl<'a> Scalar<'a> {
         match self {
             Scalar::Null => Value::Null,
             Scalar::Bool(bool) => bool.into(),
-            Scalar::Number(Number::Int(int)) => {
-                serde_json::Number::from_i128(int).map_or_else(|| (int as f64).into(), Value::Number)
-            }
+            Scalar::Number(Number::Int(int)) => serde_json::Number::from_i128(int)
+                .map_or_else(|| (int as f64).into(), Value::Number),
             Scalar::Number(Number::Float(float)) => float.into(),
             Scalar::String(text) => text.into(),
         }
@@ -116,7 +115,10 @@ impl Literals {
     pub fn position(&self, scalar: Scalar) -> Option<usize> {
         match scalar {
             Scalar::String(text) => self.strings.get(text).copied(),
-            _ => self.values.iter().position(|value| Scalar::of(value) == Some(scalar)),
+            _ => self
+                .values
+                .iter()
+                .position(|value| Scalar::of(value) == Some(scalar)),
         }
     }
 }
@@ -152,7 +154,10 @@ pub(crate) struct Count {
 
 impl Default for Count {
     fn default() -> Self {
-        Count { min: 0, max: usize::MAX }
+        Count {
+            min: 0,
+            max: usize::MAX,
+        }
     }
 }
 
@@ -198,16 +203,19 @@ impl Node {
     #[inline(always)]
     pub fn is_free(&self, scalar: Scalar) -> bool {
         match scalar {
-            Scalar::Number(Number::Int(int)) => {
-                self.free_integers.is_some_and(|(min, max)| (min.into()..=max.into()).contains(&int))
-            }
+            Scalar::Number(Number::Int(int)) => self
+                .free_integers
+                .is_some_and(|(min, max)| (min.into()..=max.into()).contains(&int)),
             _ => self.free.has(scalar.types()),
         }
     }
 
     #[inline]
     pub fn note(&self, name: &str) -> Option<&Value> {
-        self.notes.iter().find(|(noted, _)| same_text(noted, name)).map(|(_, note)| note)
+        self.notes
+            .iter()
+            .find(|(noted, _)| same_text(noted, name))
+            .map(|(_, note)| note)
     }
 }
 
@@ -247,9 +255,19 @@ pub(crate) struct Object {
 
 impl Object {
     /// A required name that `properties` lacks becomes one, with the node `rest`.
-    pub fn new<'a>(properties: Vec<Property>, required: impl Iterator<Item = &'a str>, rest: Id, keys: Id) -> Self {
-        let mut object =
-            Object { properties, positions: None, required: 0, rest: (rest != NEVER).then_some(rest), keys };
+    pub fn new<'a>(
+        properties: Vec<Property>,
+        required: impl Iterator<Item = &'a str>,
+        rest: Id,
+        keys: Id,
+    ) -> Self {
+        let mut object = Object {
+            properties,
+            positions: None,
+            required: 0,
+            rest: (rest != NEVER).then_some(rest),
+            keys,
+        };
         object.index();
         let mut undeclared = BTreeSet::new();
         for name in required {
@@ -259,11 +277,21 @@ impl Object {
             }
         }
         if !undeclared.is_empty() {
-            let declare = |name: &str| Property { name: name.into(), node: rest, required: true };
-            object.properties.extend(undeclared.into_iter().map(declare));
+            let declare = |name: &str| Property {
+                name: name.into(),
+                node: rest,
+                required: true,
+            };
+            object
+                .properties
+                .extend(undeclared.into_iter().map(declare));
             object.index();
         }
-        object.required = object.properties.iter().filter(|property| property.required).count();
+        object.required = object
+            .properties
+            .iter()
+            .filter(|property| property.required)
+            .count();
         object
     }
 
@@ -280,12 +308,16 @@ impl Object {
     pub fn position(&self, key: &str) -> Option<usize> {
         match &self.positions {
             Some(positions) => positions.get(key).copied(),
-            None => self.properties.iter().position(|property| same_text(&property.name, key)),
+            None => self
+                .properties
+                .iter()
+                .position(|property| same_text(&property.name, key)),
         }
     }
 
     pub fn property(&self, key: &str) -> Option<&Property> {
-        self.position(key).map(|position| &self.properties[position])
+        self.position(key)
+            .map(|position| &self.properties[position])
     }
 }
 
@@ -311,7 +343,12 @@ impl Checker {
             return Some(Fault::Type);
         }
         match scalar {
-            Scalar::Number(number) => node.bounds.iter().find(|bound| !bound.admits(number)).copied().map(Fault::Bound),
+            Scalar::Number(number) => node
+                .bounds
+                .iter()
+                .find(|bound| !bound.admits(number))
+                .copied()
+                .map(Fault::Bound),
             Scalar::String(text) => {
                 if node.length != Count::default() {
                     let length = text.chars().count();
@@ -332,7 +369,9 @@ impl Checker {
             return engine.accepts(rule, &scalar.to_value());
         }
         match &node.branches {
-            Some(branches) => branches.iter().any(|branch| self.accepts_scalar(&self.nodes[*branch], scalar)),
+            Some(branches) => branches
+                .iter()
+                .any(|branch| self.accepts_scalar(&self.nodes[*branch], scalar)),
             None => self.fault(node, scalar).is_none(),
         }
     }
@@ -344,7 +383,11 @@ impl Checker {
     /// The nodes that `id` is a choice between: its branches, or itself alone.
     pub fn alternatives(&self, id: Id) -> impl Iterator<Item = Id> + Clone {
         let branches = self.nodes[id].branches.as_deref();
-        branches.unwrap_or_default().iter().copied().chain(branches.is_none().then_some(id))
+        branches
+            .unwrap_or_default()
+            .iter()
+            .copied()
+            .chain(branches.is_none().then_some(id))
     }
 
     /// The values that `id` allows, if it lists them all.
@@ -352,8 +395,13 @@ impl Checker {
         let mut values = Vec::new();
         for branch in self.alternatives(id) {
             match &self.nodes[branch] {
-                Node { literals: Some(literals), .. } => values.extend(&literals.values),
-                Node { types: Types::NULL, .. } => values.push(&Value::Null),
+                Node {
+                    literals: Some(literals),
+                    ..
+                } => values.extend(&literals.values),
+                Node {
+                    types: Types::NULL, ..
+                } => values.push(&Value::Null),
                 _ => return None,
             }
         }

@@ -30,7 +30,10 @@ impl Selector {
         let mut owners: BTreeMap<&str, Vec<(Id, Id)>> = BTreeMap::new();
         for &object in &objects {
             for property in &checker.objects[object].properties {
-                owners.entry(&property.name).or_default().push((object, property.node));
+                owners
+                    .entry(&property.name)
+                    .or_default()
+                    .push((object, property.node));
             }
         }
         let (mut clues, mut common, mut best_tag) = (Vec::new(), Vec::new(), None);
@@ -38,9 +41,16 @@ impl Selector {
             let (first_object, node) = owners[0];
             let clue = if owners.len() == 1 {
                 Clue::Only(first_object)
-            } else if common.len() < 64 && owners.iter().all(|(_, other)| same(checker, node, *other, &mut 500)) {
+            } else if common.len() < 64
+                && owners
+                    .iter()
+                    .all(|(_, other)| same(checker, node, *other, &mut 500))
+            {
                 common.push(key.into());
-                Clue::Common { node, bit: common.len() as u32 - 1 }
+                Clue::Common {
+                    node,
+                    bit: common.len() as u32 - 1,
+                }
             } else if let Some(tags) = tags(checker, &owners) {
                 let mut told_apart: Vec<Id> = tags.values().copied().collect();
                 told_apart.sort_unstable();
@@ -55,7 +65,12 @@ impl Selector {
         // The tag is looked up most.
         let tag = best_tag.map(|(_, _, key)| key);
         clues.sort_by_key(|(key, _)| Some(*key) != tag);
-        Selector { objects, clues: Names::new(clues), tag: tag.map(Box::from), common }
+        Selector {
+            objects,
+            clues: Names::new(clues),
+            tag: tag.map(Box::from),
+            common,
+        }
     }
 }
 
@@ -75,18 +90,26 @@ fn same(checker: &Checker, a: Id, b: Id, fuel: &mut u32) -> bool {
     if a == b {
         return true;
     }
-    let Some(left) = fuel.checked_sub(1) else { return false };
+    let Some(left) = fuel.checked_sub(1) else {
+        return false;
+    };
     *fuel = left;
     let (a, b) = (&checker.nodes[a], &checker.nodes[b]);
-    let mut all_same =
-        |a: &[Id], b: &[Id]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(checker, *a, *b, fuel));
+    let mut all_same = |a: &[Id], b: &[Id]| {
+        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(checker, *a, *b, fuel))
+    };
     if a.foreign.is_some() || b.foreign.is_some() || a.types != b.types {
         return false;
     }
     if a.branches.is_some() || b.branches.is_some() {
-        return a.branches.as_ref().zip(b.branches.as_ref()).is_some_and(|(a, b)| all_same(a, b));
+        return a
+            .branches
+            .as_ref()
+            .zip(b.branches.as_ref())
+            .is_some_and(|(a, b)| all_same(a, b));
     }
-    (&a.literals, &a.bounds, a.length, a.text_rule) == (&b.literals, &b.bounds, b.length, b.text_rule)
+    (&a.literals, &a.bounds, a.length, a.text_rule)
+        == (&b.literals, &b.bounds, b.length, b.text_rule)
         && a.array.zip(b.array).is_none_or(|(a, b)| {
             let (a, b) = (&checker.arrays[a], &checker.arrays[b]);
             (a.count, a.unique) == (b.count, b.unique)
@@ -98,7 +121,8 @@ fn same(checker: &Checker, a: Id, b: Id, fuel: &mut u32) -> bool {
             a.properties.len() == b.properties.len()
                 && all_same(a.rest.as_slice(), b.rest.as_slice())
                 && all_same(&[a.keys], &[b.keys])
-                && (a.properties.iter().zip(&b.properties))
-                    .all(|(a, b)| (&a.name, a.required) == (&b.name, b.required) && all_same(&[a.node], &[b.node]))
+                && (a.properties.iter().zip(&b.properties)).all(|(a, b)| {
+                    (&a.name, a.required) == (&b.name, b.required) && all_same(&[a.node], &[b.node])
+                })
         })
 }

@@ -27,7 +27,9 @@ pub(super) fn describe_refused_keywords(schema: &mut Value, provider: &Provider)
         _ if STRUCTURE.contains(&keyword) || keyword.starts_with(notes::PREFIX) => false,
         _ if !provider.keywords.contains(&keyword) => true,
         ("pattern", Value::String(pattern)) => !is_simple(pattern, provider.max_repetition),
-        ("minItems", count) => count.as_u64().is_none_or(|count| count > provider.max_min_items),
+        ("minItems", count) => count
+            .as_u64()
+            .is_none_or(|count| count > provider.max_min_items),
         _ => false,
     })
 }
@@ -36,7 +38,9 @@ pub(super) fn describe_refused_keywords(schema: &mut Value, provider: &Provider)
 pub(super) fn describe_unicode_classes(schema: &mut Value, _: &Provider) -> Outcome {
     move_to_description(schema, |keyword, value| {
         keyword == "pattern"
-            && value.as_str().is_some_and(|pattern| pattern.contains(r"\p{") || pattern.contains(r"\P{"))
+            && value
+                .as_str()
+                .is_some_and(|pattern| pattern.contains(r"\p{") || pattern.contains(r"\P{"))
     })
 }
 
@@ -45,18 +49,33 @@ pub(super) fn spend_max_items_budget(schema: &mut Value, _: &Provider) -> Outcom
     let mut budget = 500u64;
     move_to_description(schema, |keyword, value| {
         keyword == "maxItems"
-            && value.as_u64().and_then(|count| budget.checked_sub(count)).map(|left| budget = left).is_none()
+            && value
+                .as_u64()
+                .and_then(|count| budget.checked_sub(count))
+                .map(|left| budget = left)
+                .is_none()
     })
 }
 
-fn move_to_description(schema: &mut Value, mut is_refused: impl FnMut(&str, &Value) -> bool) -> Outcome {
+fn move_to_description(
+    schema: &mut Value,
+    mut is_refused: impl FnMut(&str, &Value) -> bool,
+) -> Outcome {
     try_walk(schema, |node| {
-        let mut refused: Vec<String> =
-            node.iter().filter(|(key, value)| is_refused(key, value)).map(|(key, _)| key.clone()).collect();
+        let mut refused: Vec<String> = node
+            .iter()
+            .filter(|(key, value)| is_refused(key, value))
+            .map(|(key, _)| key.clone())
+            .collect();
         refused.sort_by_key(|keyword| is_annotation(keyword));
-        let sentences: Vec<String> = refused.iter().filter_map(|keyword| sentence(node, keyword)).collect();
+        let sentences: Vec<String> = refused
+            .iter()
+            .filter_map(|keyword| sentence(node, keyword))
+            .collect();
         node.retain(|keyword, _| !refused.contains(keyword));
-        sentences.iter().for_each(|sentence| describe(node, sentence));
+        sentences
+            .iter()
+            .for_each(|sentence| describe(node, sentence));
         Ok(())
     })
 }
@@ -82,7 +101,8 @@ fn sentence(node: &Node, keyword: &str) -> Option<String> {
         "format" => return Some(format!("Format: {}.", value.as_str()?)),
         "pattern" => return Some(format!("Must match the pattern `{}`.", value.as_str()?)),
         "uniqueItems" => return value.as_bool()?.then(|| "Items must be unique.".to_owned()),
-        "propertyNames" | "patternProperties" | "dependentRequired" | "minContains" | "maxContains" => {
+        "propertyNames" | "patternProperties" | "dependentRequired" | "minContains"
+        | "maxContains" => {
             let mut rule = json!({ keyword: value });
             notes::strip(&mut rule);
             return Some(format!("Must satisfy {rule}."));
@@ -93,12 +113,22 @@ fn sentence(node: &Node, keyword: &str) -> Option<String> {
 }
 
 fn restates_integer_type(node: &Node, keyword: &str) -> bool {
-    let bound = |keyword| node.get(keyword).and_then(Value::as_number).and_then(serde_json::Number::as_i128);
-    let is_top = |max: i128| [7, 8, 15, 16, 31, 32, 63, 64].iter().any(|bits| max == (1 << bits) - 1);
+    let bound = |keyword| {
+        node.get(keyword)
+            .and_then(Value::as_number)
+            .and_then(serde_json::Number::as_i128)
+    };
+    let is_top = |max: i128| {
+        [7, 8, 15, 16, 31, 32, 63, 64]
+            .iter()
+            .any(|bits| max == (1 << bits) - 1)
+    };
     has_type(node, "integer")
         && match (keyword, bound("minimum"), bound("maximum")) {
             ("maximum", min, Some(max)) => is_top(max) && (max != 127 || min == Some(-128)),
-            ("minimum", Some(0), max) => max.is_none_or(is_top) && !node.contains_key(notes::STATED_MINIMUM),
+            ("minimum", Some(0), max) => {
+                max.is_none_or(is_top) && !node.contains_key(notes::STATED_MINIMUM)
+            }
             ("minimum", Some(min), _) => [7, 15, 31, 63].iter().any(|bits| min == -(1 << bits)),
             _ => false,
         }
@@ -120,7 +150,9 @@ fn is_simple(pattern: &str, max_repetition: u64) -> bool {
             "(" => !after.starts_with('?') || after.starts_with("?:"),
             _ => {
                 let counts = after.split('}').next().unwrap_or_default().split(',');
-                counts.filter_map(|count| count.parse::<u64>().ok()).all(|count| count <= max_repetition)
+                counts
+                    .filter_map(|count| count.parse::<u64>().ok())
+                    .all(|count| count <= max_repetition)
             }
         };
         if !is_simple {

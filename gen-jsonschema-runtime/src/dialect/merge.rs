@@ -29,7 +29,9 @@ pub(super) fn merge_combinators(schema: &mut Value, _: &Provider) -> Outcome {
                 let name = referenced(node).unwrap_or_default();
                 node.shift_remove("$ref");
                 // A definition that is unfolded at one place again and again contains that place.
-                let times = unfolded.entry((name.clone(), Misfit::at(node, "").path)).or_insert(0);
+                let times = unfolded
+                    .entry((name.clone(), Misfit::at(node, "").path))
+                    .or_insert(0);
                 *times += 1;
                 merges += if *times > 64 { MAX_MERGES } else { 0 };
                 definitions[name].clone()
@@ -59,7 +61,10 @@ pub(super) fn merge_combinators(schema: &mut Value, _: &Provider) -> Outcome {
 
 fn is_rule(keyword: &str) -> bool {
     !is_annotation(keyword)
-        && !matches!(keyword, "$defs" | "$comment" | "deprecated" | "readOnly" | "writeOnly" | "discriminator")
+        && !matches!(
+            keyword,
+            "$defs" | "$comment" | "deprecated" | "readOnly" | "writeOnly" | "discriminator"
+        )
 }
 
 fn has_rules_beside(node: &Node, keyword: &str) -> bool {
@@ -68,11 +73,17 @@ fn has_rules_beside(node: &Node, keyword: &str) -> bool {
 
 /// Makes `node` demand what `other` demands too.
 fn merge(node: &mut Node, mut other: Node) {
-    let declared = |node: &Node| node.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
+    let declared = |node: &Node| {
+        node.get("properties")
+            .and_then(Value::as_object)
+            .cloned()
+            .unwrap_or_default()
+    };
     let keep_only = |open: &mut Node, closed: &Node| {
-        if let (Some(Value::Object(properties)), Some(Value::Bool(false))) =
-            (open.get_mut("properties"), closed.get("additionalProperties"))
-        {
+        if let (Some(Value::Object(properties)), Some(Value::Bool(false))) = (
+            open.get_mut("properties"),
+            closed.get("additionalProperties"),
+        ) {
             let allowed = declared(closed);
             properties.retain(|name, _| allowed.contains_key(name));
         }
@@ -94,12 +105,19 @@ fn merge(node: &mut Node, mut other: Node) {
                 }
             }
             ("required" | "allOf", Value::Array(ours), Value::Array(theirs)) => {
-                let new: Vec<_> = theirs.into_iter().filter(|item| !ours.contains(item)).collect();
+                let new: Vec<_> = theirs
+                    .into_iter()
+                    .filter(|item| !ours.contains(item))
+                    .collect();
                 ours.extend(new);
             }
-            ("enum", Value::Array(ours), Value::Array(theirs)) => ours.retain(|value| theirs.contains(value)),
+            ("enum", Value::Array(ours), Value::Array(theirs)) => {
+                ours.retain(|value| theirs.contains(value))
+            }
             ("anyOf" | "oneOf", Value::Array(ours), theirs) => {
-                ours.iter_mut().for_each(|ours| *ours = json!({ "allOf": [ours.take(), { "anyOf": theirs }] }));
+                ours.iter_mut().for_each(|ours| {
+                    *ours = json!({ "allOf": [ours.take(), { "anyOf": theirs }] })
+                });
             }
             ("additionalProperties", ours, theirs @ Value::Bool(false)) => *ours = theirs,
             ("items" | "additionalProperties", ours @ Value::Object(_), theirs) => {
@@ -124,8 +142,13 @@ fn merge(node: &mut Node, mut other: Node) {
 
 fn intersect_types(node: &mut Node, theirs: &Value) {
     let types = |stated: &Value| {
-        let names = stated.as_array().map_or(std::slice::from_ref(stated), Vec::as_slice);
-        names.iter().filter_map(|name| Types::named(name.as_str()?)).fold(Types::NONE, |all, types| all | types)
+        let names = stated
+            .as_array()
+            .map_or(std::slice::from_ref(stated), Vec::as_slice);
+        names
+            .iter()
+            .filter_map(|name| Types::named(name.as_str()?))
+            .fold(Types::NONE, |all, types| all | types)
     };
     let common = types(&node["type"]) & types(theirs);
     node["type"] = super::normalize::names_of(common).into();

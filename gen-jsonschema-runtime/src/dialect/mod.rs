@@ -43,8 +43,13 @@ pub enum Dialect {
 
 impl Dialect {
     /// Every dialect.
-    pub const ALL: &[Dialect] =
-        &[Dialect::OpenAi, Dialect::Anthropic, Dialect::Gemini, Dialect::GeminiJson, Dialect::Mcp];
+    pub const ALL: &[Dialect] = &[
+        Dialect::OpenAi,
+        Dialect::Anthropic,
+        Dialect::Gemini,
+        Dialect::GeminiJson,
+        Dialect::Mcp,
+    ];
 
     /// The name used in settings, folders and messages.
     pub const fn name(self) -> &'static str {
@@ -68,7 +73,11 @@ impl FromStr for Dialect {
     type Err = UnknownDialect;
 
     fn from_str(name: &str) -> Result<Self, UnknownDialect> {
-        Dialect::ALL.iter().copied().find(|dialect| dialect.name() == name).ok_or_else(|| UnknownDialect(name.into()))
+        Dialect::ALL
+            .iter()
+            .copied()
+            .find(|dialect| dialect.name() == name)
+            .ok_or_else(|| UnknownDialect(name.into()))
     }
 }
 
@@ -79,7 +88,12 @@ pub struct UnknownDialect(String);
 impl Display for UnknownDialect {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let names: Vec<_> = Dialect::ALL.iter().map(|dialect| dialect.name()).collect();
-        write!(f, "unknown dialect {:?}; the dialects are {}", self.0, names.join(", "))
+        write!(
+            f,
+            "unknown dialect {:?}; the dialects are {}",
+            self.0,
+            names.join(", ")
+        )
     }
 }
 
@@ -95,7 +109,11 @@ pub struct DialectError {
 
 impl DialectError {
     pub(crate) fn new(dialect: Dialect, rule: impl Into<String>) -> Self {
-        DialectError { dialect, rule: rule.into(), path: String::new() }
+        DialectError {
+            dialect,
+            rule: rule.into(),
+            path: String::new(),
+        }
     }
 
     pub(crate) fn unusable(dialect: Dialect, error: &Error) -> Self {
@@ -121,7 +139,11 @@ impl DialectError {
 impl Display for DialectError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "cannot fit {}: {}", self.dialect, self.rule)?;
-        if self.path.is_empty() { Ok(()) } else { write!(f, " (at {})", self.path) }
+        if self.path.is_empty() {
+            Ok(())
+        } else {
+            write!(f, " (at {})", self.path)
+        }
     }
 }
 
@@ -141,8 +163,14 @@ struct Misfit {
 
 impl Misfit {
     fn at(node: &Node, rule: impl Into<String>) -> Self {
-        let path = node.get(notes::ORIGIN).and_then(Value::as_str).unwrap_or_default();
-        Misfit { rule: rule.into(), path: path.to_owned() }
+        let path = node
+            .get(notes::ORIGIN)
+            .and_then(Value::as_str)
+            .unwrap_or_default();
+        Misfit {
+            rule: rule.into(),
+            path: path.to_owned(),
+        }
     }
 }
 
@@ -163,9 +191,15 @@ fn try_walk(schema: &mut Value, mut visit: impl FnMut(&mut Node) -> Outcome) -> 
 pub(crate) fn rewrite(schema: Value, dialect: Dialect) -> Result<Value, DialectError> {
     let provider = providers::of(dialect);
     let mut schema = shape::into_node(from_open_api(&schema).unwrap_or(schema)).into();
-    walk::walk_with_pointers(&mut schema, |node, at| drop(node.insert(notes::ORIGIN.into(), at.into())));
+    walk::walk_with_pointers(&mut schema, |node, at| {
+        drop(node.insert(notes::ORIGIN.into(), at.into()))
+    });
     for rewrite in provider.rewrites.iter().copied().flatten() {
-        rewrite(&mut schema, provider).map_err(|Misfit { rule, path }| DialectError { dialect, rule, path })?;
+        rewrite(&mut schema, provider).map_err(|Misfit { rule, path }| DialectError {
+            dialect,
+            rule,
+            path,
+        })?;
     }
     Ok(schema)
 }

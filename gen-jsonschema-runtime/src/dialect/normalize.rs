@@ -19,17 +19,30 @@ pub(super) fn modernize(schema: &mut Value, _: &Provider) -> Outcome {
         }
         if node.get("items") == Some(&false.into()) {
             node.shift_remove("items");
-            let stated = node.get("maxItems").and_then(Value::as_u64).unwrap_or(u64::MAX);
-            node.insert("maxItems".into(), stated.min(list(node, "prefixItems").len() as u64).into());
+            let stated = node
+                .get("maxItems")
+                .and_then(Value::as_u64)
+                .unwrap_or(u64::MAX);
+            node.insert(
+                "maxItems".into(),
+                stated.min(list(node, "prefixItems").len() as u64).into(),
+            );
         }
-        for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
-            if node.get(flag).is_some_and(Value::is_boolean) && node.shift_remove(flag) == Some(true.into()) {
+        for (flag, bound) in [
+            ("exclusiveMinimum", "minimum"),
+            ("exclusiveMaximum", "maximum"),
+        ] {
+            if node.get(flag).is_some_and(Value::is_boolean)
+                && node.shift_remove(flag) == Some(true.into())
+            {
                 let bound = node.shift_remove(bound);
                 node.extend(bound.map(|bound| (flag.to_owned(), bound)));
             }
         }
         walk::for_each_child(node, |keyword, _, child| {
-            if child.is_boolean() && !matches!(keyword, "additionalProperties" | "unevaluatedProperties") {
+            if child.is_boolean()
+                && !matches!(keyword, "additionalProperties" | "unevaluatedProperties")
+            {
                 *child = shape::into_node(child.take()).into();
             }
         });
@@ -37,22 +50,41 @@ pub(super) fn modernize(schema: &mut Value, _: &Provider) -> Outcome {
     })
 }
 
-const TYPES: [&str; 7] = ["object", "array", "string", "number", "integer", "boolean", "null"];
+const TYPES: [&str; 7] = [
+    "object", "array", "string", "number", "integer", "boolean", "null",
+];
 
 /// The type of value that a keyword constrains, if it is not all.
 fn subject_of(keyword: &str) -> Option<Types> {
     Some(match keyword {
-        "properties" | "required" | "additionalProperties" | "patternProperties" | "propertyNames" => Types::OBJECT,
-        "minProperties" | "maxProperties" | "dependentRequired" | "unevaluatedProperties" => Types::OBJECT,
-        "items" | "prefixItems" | "minItems" | "maxItems" | "uniqueItems" | "contains" => Types::ARRAY,
+        "properties"
+        | "required"
+        | "additionalProperties"
+        | "patternProperties"
+        | "propertyNames" => Types::OBJECT,
+        "minProperties" | "maxProperties" | "dependentRequired" | "unevaluatedProperties" => {
+            Types::OBJECT
+        }
+        "items" | "prefixItems" | "minItems" | "maxItems" | "uniqueItems" | "contains" => {
+            Types::ARRAY
+        }
         "minLength" | "maxLength" | "pattern" | "format" => Types::STRING,
-        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => Types::NUMBER,
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
+            Types::NUMBER
+        }
         _ => return None,
     })
 }
 
 fn types_of(value: &Value) -> Types {
-    Scalar::of(value).map_or(if value.is_array() { Types::ARRAY } else { Types::OBJECT }, Scalar::types)
+    Scalar::of(value).map_or(
+        if value.is_array() {
+            Types::ARRAY
+        } else {
+            Types::OBJECT
+        },
+        Scalar::types,
+    )
 }
 
 /// Each node states one `type`; several become an `anyOf`. `const` becomes an `enum`, which more providers enforce.
@@ -68,8 +100,13 @@ pub(super) fn one_type_per_node(schema: &mut Value, _: &Provider) -> Outcome {
         if names.is_empty() && !node.contains_key("enum") {
             return Ok(());
         }
-        let rules = extract(node, |keyword| !is_annotation(keyword) && keyword != "$defs");
-        let mut branches: Vec<Node> = names.into_iter().filter_map(|name| narrowed(&rules, name)).collect();
+        let rules = extract(node, |keyword| {
+            !is_annotation(keyword) && keyword != "$defs"
+        });
+        let mut branches: Vec<Node> = names
+            .into_iter()
+            .filter_map(|name| narrowed(&rules, name))
+            .collect();
         match branches.len() {
             0 => drop(node.insert("enum".into(), json!([]))),
             1 => node.append(&mut branches[0]),
@@ -88,15 +125,25 @@ fn type_names(node: &Node) -> Vec<&'static str> {
         Some(Value::Array(names)) => names.iter().filter_map(stated).collect(),
         Some(name) => stated(name).into_iter().collect(),
         None => names_of(match node.get("enum") {
-            Some(_) => list(node, "enum").iter().fold(Types::NONE, |all, value| all | types_of(value)),
-            None => node.keys().filter_map(|keyword| subject_of(keyword)).fold(Types::NONE, |all, types| all | types),
+            Some(_) => list(node, "enum")
+                .iter()
+                .fold(Types::NONE, |all, value| all | types_of(value)),
+            None => node
+                .keys()
+                .filter_map(|keyword| subject_of(keyword))
+                .fold(Types::NONE, |all, types| all | types),
         }),
     }
 }
 
 pub(super) fn names_of(types: Types) -> Vec<&'static str> {
-    let unwanted = if types.has(Types::FRACTION) { "integer" } else { "number" };
-    let is_wanted = |name: &&str| *name != unwanted && Types::named(name).is_some_and(|named| types.has(named));
+    let unwanted = if types.has(Types::FRACTION) {
+        "integer"
+    } else {
+        "number"
+    };
+    let is_wanted =
+        |name: &&str| *name != unwanted && Types::named(name).is_some_and(|named| types.has(named));
     TYPES.into_iter().filter(is_wanted).collect()
 }
 
@@ -104,8 +151,11 @@ pub(super) fn names_of(types: Types) -> Vec<&'static str> {
 fn narrowed(rules: &Node, name: &str) -> Option<Node> {
     let types = Types::named(name)?;
     let applies = |keyword: &str| subject_of(keyword).is_none_or(|subject| subject.has(types));
-    let mut node: Node =
-        rules.iter().filter(|(key, _)| applies(key)).map(|(key, value)| (key.clone(), value.clone())).collect();
+    let mut node: Node = rules
+        .iter()
+        .filter(|(key, _)| applies(key))
+        .map(|(key, value)| (key.clone(), value.clone()))
+        .collect();
     node.insert("type".into(), name.into());
     if let Some(Value::Array(values)) = node.get_mut("enum") {
         values.retain(|value| types.has(types_of(value)));
@@ -123,12 +173,17 @@ fn narrowed(rules: &Node, name: &str) -> Option<Node> {
 pub(super) fn flatten_unions(schema: &mut Value, _: &Provider) -> Outcome {
     try_walk(schema, |node| {
         if is_impossible(node) {
-            return Err(Misfit::at(node, "no value fits here, and an empty `enum` is refused"));
+            return Err(Misfit::at(
+                node,
+                "no value fits here, and an empty `enum` is refused",
+            ));
         }
         if let Some(Value::Array(nested)) = node.get_mut("anyOf") {
             let mut flat = Vec::new();
             flatten(std::mem::take(nested), &mut flat);
-            let (nulls, mut flat): (Vec<_>, Vec<_>) = flat.into_iter().partition(|branch| has_type(branch, "null"));
+            let (nulls, mut flat): (Vec<_>, Vec<_>) = flat
+                .into_iter()
+                .partition(|branch| has_type(branch, "null"));
             flat.extend(nulls.into_iter().next());
             *nested = flat.into_iter().map(Value::Object).collect();
         }
@@ -139,16 +194,31 @@ pub(super) fn flatten_unions(schema: &mut Value, _: &Provider) -> Outcome {
             };
             properties.retain(|name, schema| !is_dead(name, schema));
         }
-        if node.get("items").and_then(Value::as_object).is_some_and(is_impossible) {
+        if node
+            .get("items")
+            .and_then(Value::as_object)
+            .is_some_and(is_impossible)
+        {
             node.insert("items".into(), json!({ "type": "string" }));
             node.insert("maxItems".into(), list(node, "prefixItems").len().into());
         }
         // These are never sent as schemas, so they need not fit.
-        for keyword in ["not", "if", "then", "else", "contains", "dependentSchemas", "dependencies", "unevaluatedItems"]
-        {
+        for keyword in [
+            "not",
+            "if",
+            "then",
+            "else",
+            "contains",
+            "dependentSchemas",
+            "dependencies",
+            "unevaluatedItems",
+        ] {
             if let Some(mut schema) = node.shift_remove(keyword) {
                 notes::strip(&mut schema);
-                shape::describe(node, &format!("Must satisfy {}.", json!({ keyword: schema })));
+                shape::describe(
+                    node,
+                    &format!("Must satisfy {}.", json!({ keyword: schema })),
+                );
             }
         }
         Ok(())
@@ -156,7 +226,11 @@ pub(super) fn flatten_unions(schema: &mut Value, _: &Provider) -> Outcome {
 }
 
 fn flatten(branches: Vec<Value>, flat: &mut Vec<Node>) {
-    for mut branch in branches.into_iter().map(shape::into_node).filter(|branch| !is_impossible(branch)) {
+    for mut branch in branches
+        .into_iter()
+        .map(shape::into_node)
+        .filter(|branch| !is_impossible(branch))
+    {
         let Some(Value::Array(nested)) = branch.shift_remove("anyOf") else {
             flat.push(branch);
             continue;
@@ -172,7 +246,10 @@ fn flatten(branches: Vec<Value>, flat: &mut Vec<Node>) {
 fn is_impossible(node: &Node) -> bool {
     match (node.get("enum"), node.get("anyOf")) {
         (Some(values), _) => *values == json!([]),
-        (_, Some(Value::Array(branches))) => branches.iter().filter_map(Value::as_object).all(is_impossible),
+        (_, Some(Value::Array(branches))) => branches
+            .iter()
+            .filter_map(Value::as_object)
+            .all(is_impossible),
         _ => false,
     }
 }
@@ -182,9 +259,16 @@ pub(super) fn close_objects(schema: &mut Value, _: &Provider) -> Outcome {
     try_walk(schema, |node| {
         if has_type(node, "object") {
             let required = shape::required(node);
-            let names =
-                node.entry("properties").or_insert_with(|| json!({})).as_object().into_iter().flat_map(Node::keys);
-            let required: Value = names.filter(|name| required.contains(*name)).cloned().collect();
+            let names = node
+                .entry("properties")
+                .or_insert_with(|| json!({}))
+                .as_object()
+                .into_iter()
+                .flat_map(Node::keys);
+            let required: Value = names
+                .filter(|name| required.contains(*name))
+                .cloned()
+                .collect();
             node.insert("required".into(), required);
             node.insert("additionalProperties".into(), false.into());
         }
@@ -207,12 +291,23 @@ pub(super) fn fill_in_for_clients(schema: &mut Value, _: &Provider) -> Outcome {
 
 /// One order, whichever rewrites a node went through.
 pub(super) fn order_keywords(schema: &mut Value) {
-    const FIRST: [&str; 7] = ["title", "description", "type", "enum", "properties", "required", "prefixItems"];
+    const FIRST: [&str; 7] = [
+        "title",
+        "description",
+        "type",
+        "enum",
+        "properties",
+        "required",
+        "prefixItems",
+    ];
     walk(schema, |node| {
         let mut keywords: Vec<_> = std::mem::take(node).into_iter().collect();
         keywords.sort_by_cached_key(|(keyword, _)| {
             (
-                FIRST.iter().position(|first| first == keyword).unwrap_or(FIRST.len()),
+                FIRST
+                    .iter()
+                    .position(|first| first == keyword)
+                    .unwrap_or(FIRST.len()),
                 keyword == "$defs",
                 keyword.clone(),
             )

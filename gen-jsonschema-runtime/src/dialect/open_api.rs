@@ -22,10 +22,14 @@ pub(crate) fn to_open_api(schema: &mut Value) {
         if shape::list(node, "required").is_empty() {
             node.shift_remove("required");
         }
-        if let Some(Value::Object(properties)) =
-            node.get("properties").filter(|properties| **properties != Value::Object(Node::new()))
+        if let Some(Value::Object(properties)) = node
+            .get("properties")
+            .filter(|properties| **properties != Value::Object(Node::new()))
         {
-            node.insert("propertyOrdering".into(), properties.keys().cloned().collect());
+            node.insert(
+                "propertyOrdering".into(),
+                properties.keys().cloned().collect(),
+            );
         }
     });
 }
@@ -33,9 +37,13 @@ pub(crate) fn to_open_api(schema: &mut Value) {
 /// Vertex refuses any field beside `anyOf`, so null goes to every branch, and the description to the first.
 fn spell_union(node: &mut Node, mut branches: Vec<Node>) {
     if branches.len() > 1 && branches.pop_if(|last| has_type(last, "null")).is_some() {
-        branches.iter_mut().for_each(|branch| drop(branch.insert("nullable".into(), true.into())));
+        branches
+            .iter_mut()
+            .for_each(|branch| drop(branch.insert("nullable".into(), true.into())));
     }
-    let Some(first) = branches.first_mut() else { return };
+    let Some(first) = branches.first_mut() else {
+        return;
+    };
     shape::inherit_annotations(first, std::mem::take(node));
     if branches.len() == 1 {
         node.append(&mut branches[0]);

@@ -2,17 +2,25 @@
 //!
 //! Where sources disagree, these are the rules under which all of them accept the result.
 
-use super::constraints::{describe_refused_keywords, describe_unicode_classes, spend_max_items_budget};
+use super::constraints::{
+    describe_refused_keywords, describe_unicode_classes, spend_max_items_budget,
+};
 use super::encode::{
-    any_as_text, box_root, enum_keys_as_properties, maps_as_entries, respell_literals, tuples_as_objects,
+    any_as_text, box_root, enum_keys_as_properties, maps_as_entries, respell_literals,
+    tuples_as_objects,
 };
 use super::limits::{Sizes, check_sizes};
 use super::merge::merge_combinators;
-use super::normalize::{close_objects, fill_in_for_clients, flatten_unions, modernize, one_type_per_node};
-use super::properties::{
-    distinguish_first_keys, early_optional_as_null, fill_empty_objects, optional_as_null, rename_refused_keys,
+use super::normalize::{
+    close_objects, fill_in_for_clients, flatten_unions, modernize, one_type_per_node,
 };
-use super::references::{bare_references, gather_definitions, guard_recursion, inline_references, refuse_recursion};
+use super::properties::{
+    distinguish_first_keys, early_optional_as_null, fill_empty_objects, optional_as_null,
+    rename_refused_keys,
+};
+use super::references::{
+    bare_references, gather_definitions, guard_recursion, inline_references, refuse_recursion,
+};
 use super::{Dialect, Outcome};
 use serde_json::Value;
 
@@ -43,20 +51,41 @@ pub(super) struct Request {
     pub unions: usize,
 }
 
-const UNLIMITED: Request = Request { tools: usize::MAX, optional_properties: usize::MAX, unions: usize::MAX };
+const UNLIMITED: Request = Request {
+    tools: usize::MAX,
+    optional_properties: usize::MAX,
+    unions: usize::MAX,
+};
 
 /// Leaves one way to say each thing, so that the later rewrites meet few forms.
-const NORMALIZE: &[Rewrite] = &[gather_definitions, modernize, merge_combinators, one_type_per_node, flatten_unions];
+const NORMALIZE: &[Rewrite] = &[
+    gather_definitions,
+    modernize,
+    merge_combinators,
+    one_type_per_node,
+    flatten_unions,
+];
 
 /// For providers whose every value has a type, whose every key is declared, and whose arrays are uniform.
-const ENCODE: &[Rewrite] =
-    &[maps_as_entries, tuples_as_objects, any_as_text, respell_literals, close_objects, box_root];
+const ENCODE: &[Rewrite] = &[
+    maps_as_entries,
+    tuples_as_objects,
+    any_as_text,
+    respell_literals,
+    close_objects,
+    box_root,
+];
 
 const OPEN_AI: Provider = Provider {
     rewrites: &[
         NORMALIZE,
         ENCODE,
-        &[optional_as_null, distinguish_first_keys, describe_refused_keywords, bare_references],
+        &[
+            optional_as_null,
+            distinguish_first_keys,
+            describe_refused_keywords,
+            bare_references,
+        ],
         &[gather_definitions, check_sizes],
     ],
     keywords: &[
@@ -69,10 +98,25 @@ const OPEN_AI: Provider = Provider {
         "minItems",
         "maxItems",
     ],
-    formats: &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"],
+    formats: &[
+        "date-time",
+        "time",
+        "date",
+        "duration",
+        "email",
+        "hostname",
+        "ipv4",
+        "ipv6",
+        "uuid",
+    ],
     max_min_items: u64::MAX,
     max_repetition: u64::MAX,
-    accepts_literal: |value| is_scalar(value) && !value.as_str().is_some_and(|text| text.contains(['"', '\n'])),
+    accepts_literal: |value| {
+        is_scalar(value)
+            && !value
+                .as_str()
+                .is_some_and(|text| text.contains(['"', '\n']))
+    },
     accepts_in_key: |_, _| true,
     sizes: Some(Sizes {
         properties: 5_000,
@@ -90,10 +134,26 @@ const ANTHROPIC: Provider = Provider {
         NORMALIZE,
         &[refuse_recursion],
         ENCODE,
-        &[early_optional_as_null, rename_refused_keys, describe_refused_keywords, gather_definitions],
+        &[
+            early_optional_as_null,
+            rename_refused_keys,
+            describe_refused_keywords,
+            gather_definitions,
+        ],
     ],
     keywords: &["pattern", "minItems"],
-    formats: &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid", "uri"],
+    formats: &[
+        "date-time",
+        "time",
+        "date",
+        "duration",
+        "email",
+        "hostname",
+        "ipv4",
+        "ipv6",
+        "uuid",
+        "uri",
+    ],
     max_min_items: 1,
     // The documentation refuses "large" ranges and gives no number.
     max_repetition: 64,
@@ -101,7 +161,11 @@ const ANTHROPIC: Provider = Provider {
     accepts_in_key: |_, char| char.is_ascii_alphanumeric() || "_.-".contains(char),
     sizes: None,
     // Those of models up to Claude 5.5. Later ones take 256 tools, and count nothing else.
-    request: Request { tools: 20, optional_properties: 24, unions: 16 },
+    request: Request {
+        tools: 20,
+        optional_properties: 24,
+        unions: 16,
+    },
 };
 
 const GEMINI: Provider = Provider {
@@ -109,23 +173,50 @@ const GEMINI: Provider = Provider {
         NORMALIZE,
         &[refuse_recursion, inline_references, flatten_unions],
         ENCODE,
-        &[fill_empty_objects, rename_refused_keys, describe_refused_keywords],
+        &[
+            fill_empty_objects,
+            rename_refused_keys,
+            describe_refused_keywords,
+        ],
     ],
-    keywords: &["pattern", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"],
+    keywords: &[
+        "pattern",
+        "minimum",
+        "maximum",
+        "minLength",
+        "maxLength",
+        "minItems",
+        "maxItems",
+    ],
     formats: &["date-time"],
     max_min_items: u64::MAX,
     max_repetition: u64::MAX,
     accepts_literal: Value::is_string,
-    accepts_in_key: |position, char| char.is_ascii_alphabetic() || char == '_' || position > 0 && char.is_ascii_digit(),
+    accepts_in_key: |position, char| {
+        char.is_ascii_alphabetic() || char == '_' || position > 0 && char.is_ascii_digit()
+    },
     sizes: None,
-    request: Request { tools: 512, ..UNLIMITED },
+    request: Request {
+        tools: 512,
+        ..UNLIMITED
+    },
 };
 
 const GEMINI_JSON: Provider = Provider {
     rewrites: &[
         NORMALIZE,
-        &[enum_keys_as_properties, respell_literals, box_root, guard_recursion],
-        &[spend_max_items_budget, describe_refused_keywords, bare_references, gather_definitions],
+        &[
+            enum_keys_as_properties,
+            respell_literals,
+            box_root,
+            guard_recursion,
+        ],
+        &[
+            spend_max_items_budget,
+            describe_refused_keywords,
+            bare_references,
+            gather_definitions,
+        ],
     ],
     keywords: &["minimum", "maximum", "minItems", "maxItems", "prefixItems"],
     formats: ANTHROPIC.formats,

@@ -20,7 +20,10 @@ pub(super) fn gather_definitions(schema: &mut Value, _: &Provider) -> Outcome {
         Ok(())
     })?;
     match definitions::gather(schema).first() {
-        Some(reference) => Err(Misfit::at(&Node::new(), format!("`$ref` {reference:?} names nothing in this schema"))),
+        Some(reference) => Err(Misfit::at(
+            &Node::new(),
+            format!("`$ref` {reference:?} names nothing in this schema"),
+        )),
         None => Ok(()),
     }
 }
@@ -28,23 +31,35 @@ pub(super) fn gather_definitions(schema: &mut Value, _: &Provider) -> Outcome {
 /// Nothing stands beside a `$ref`. A described one goes inside an `anyOf` of one branch.
 pub(super) fn bare_references(schema: &mut Value, _: &Provider) -> Outcome {
     try_walk(schema, |node| {
-        if node.keys().any(|keyword| keyword != "$ref" && !keyword.starts_with(notes::PREFIX))
+        if node
+            .keys()
+            .any(|keyword| keyword != "$ref" && !keyword.starts_with(notes::PREFIX))
             && let Some(reference) = node.shift_remove("$ref")
         {
             node.insert("anyOf".into(), json!([{ "$ref": reference }]));
         }
         // In a union the wrapper would be a union within one, so a branch hands its description to the union.
         let mut descriptions = Vec::new();
-        for branch in
-            node.get_mut("anyOf").and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut)
+        for branch in node
+            .get_mut("anyOf")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_object_mut)
         {
             if let Some(name) = referenced(branch) {
-                descriptions
-                    .extend(branch.get("description").and_then(Value::as_str).map(|text| format!("{name}: {text}")));
+                descriptions.extend(
+                    branch
+                        .get("description")
+                        .and_then(Value::as_str)
+                        .map(|text| format!("{name}: {text}")),
+                );
                 branch.retain(|keyword, _| keyword == "$ref" || keyword.starts_with(notes::PREFIX));
             }
         }
-        descriptions.iter().for_each(|description| shape::describe(node, description));
+        descriptions
+            .iter()
+            .for_each(|description| shape::describe(node, description));
         Ok(())
     })
 }
@@ -52,15 +67,26 @@ pub(super) fn bare_references(schema: &mut Value, _: &Provider) -> Outcome {
 pub(super) fn refuse_recursion(schema: &mut Value, _: &Provider) -> Outcome {
     match Graph::of(schema).sorted(|_| true) {
         Ok(_) => Ok(()),
-        Err(edge) => Err(edge.misfit(format!("recursion is refused, and `{}` contains itself", edge.target))),
+        Err(edge) => Err(edge.misfit(format!(
+            "recursion is refused, and `{}` contains itself",
+            edge.target
+        ))),
     }
 }
 
 /// Recursion must pass through an optional property, or an array that may be empty.
 pub(super) fn guard_recursion(schema: &mut Value, _: &Provider) -> Outcome {
     let graph = Graph::of(schema);
-    let recursive: BTreeSet<&String> = graph.0.keys().filter(|name| graph.is_recursive(name)).collect();
-    let recurses = |schema: &mut Value| edges_of(schema).iter().any(|edge| recursive.contains(&edge.target));
+    let recursive: BTreeSet<&String> = graph
+        .0
+        .keys()
+        .filter(|name| graph.is_recursive(name))
+        .collect();
+    let recurses = |schema: &mut Value| {
+        edges_of(schema)
+            .iter()
+            .any(|edge| recursive.contains(&edge.target))
+    };
     try_walk(schema, |node| {
         if recursive.is_empty() {
             return Ok(());
@@ -71,11 +97,21 @@ pub(super) fn guard_recursion(schema: &mut Value, _: &Provider) -> Outcome {
             shape::describe(node, &format!("Minimum items: {count}."));
         }
         for name in shape::required(node) {
-            let Some(property) = node.get_mut("properties").and_then(|properties| properties.get_mut(&name)) else {
+            let Some(property) = node
+                .get_mut("properties")
+                .and_then(|properties| properties.get_mut(&name))
+            else {
                 continue;
             };
-            if property.get("anyOf").is_some() && property.as_object().is_some_and(names_null) && recurses(property) {
-                node["required"] = list(node, "required").iter().filter(|other| **other != *name).cloned().collect();
+            if property.get("anyOf").is_some()
+                && property.as_object().is_some_and(names_null)
+                && recurses(property)
+            {
+                node["required"] = list(node, "required")
+                    .iter()
+                    .filter(|other| **other != *name)
+                    .cloned()
+                    .collect();
                 shape::push(node, notes::ABSENT_IS_NULL, name);
             }
         }
@@ -93,15 +129,25 @@ pub(super) fn guard_recursion(schema: &mut Value, _: &Provider) -> Outcome {
 /// Each `$ref` is replaced by its target. There is no recursion.
 pub(super) fn inline_references(schema: &mut Value, _: &Provider) -> Outcome {
     let graph = Graph::of(schema);
-    let Some(table) = schema.as_object_mut().and_then(|root| root.shift_remove("$defs")) else { return Ok(()) };
+    let Some(table) = schema
+        .as_object_mut()
+        .and_then(|root| root.shift_remove("$defs"))
+    else {
+        return Ok(());
+    };
     let mut extents: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
     let extent = |schema: &Value, edges: &[Edge], extents: &BTreeMap<&str, (usize, usize)>| {
         let mut plain = schema.clone();
         notes::strip(&mut plain);
-        edges.iter().fold((plain.to_string().len(), 0), |(bytes, depth), edge| {
-            let (more, deeper) = extents.get(&*edge.target).copied().unwrap_or_default();
-            (bytes.saturating_add(more), depth.max(edge.depth + deeper + 1))
-        })
+        edges
+            .iter()
+            .fold((plain.to_string().len(), 0), |(bytes, depth), edge| {
+                let (more, deeper) = extents.get(&*edge.target).copied().unwrap_or_default();
+                (
+                    bytes.saturating_add(more),
+                    depth.max(edge.depth + deeper + 1),
+                )
+            })
     };
     for name in graph.sorted(|_| true).unwrap_or_default() {
         extents.insert(name, extent(&table[name], &graph.0[name], &extents));
@@ -135,16 +181,26 @@ struct Edge {
 
 impl Edge {
     fn misfit(&self, rule: String) -> Misfit {
-        Misfit { rule, path: self.origin.clone() }
+        Misfit {
+            rule,
+            path: self.origin.clone(),
+        }
     }
 }
 
 fn edges_of(schema: &mut Value) -> Vec<Edge> {
     let (mut edges, mut pending) = (Vec::new(), vec![(schema, 0, false)]);
     while let Some((schema, depth, is_guarded)) = pending.pop() {
-        let Value::Object(node) = schema else { continue };
+        let Value::Object(node) = schema else {
+            continue;
+        };
         let origin = || Misfit::at(node, "").path;
-        edges.extend(referenced(node).map(|target| Edge { target, origin: origin(), depth, is_guarded }));
+        edges.extend(referenced(node).map(|target| Edge {
+            target,
+            origin: origin(),
+            depth,
+            is_guarded,
+        }));
         let required = shape::required(node);
         walk::for_each_child(node, |keyword, step, child| {
             let guards = match (keyword, step) {
@@ -160,8 +216,16 @@ fn edges_of(schema: &mut Value) -> Vec<Edge> {
 
 impl Graph {
     fn of(schema: &mut Value) -> Self {
-        let table = schema.get_mut("$defs").and_then(Value::as_object_mut).into_iter().flatten();
-        Graph(table.map(|(name, definition)| (name.clone(), edges_of(definition))).collect())
+        let table = schema
+            .get_mut("$defs")
+            .and_then(Value::as_object_mut)
+            .into_iter()
+            .flatten();
+        Graph(
+            table
+                .map(|(name, definition)| (name.clone(), edges_of(definition)))
+                .collect(),
+        )
     }
 
     fn edges(&self, name: &str) -> std::slice::Iter<'_, Edge> {
@@ -199,7 +263,11 @@ impl Graph {
     fn is_recursive(&self, name: &str) -> bool {
         let (mut seen, mut pending) = (BTreeSet::new(), vec![name]);
         while let Some(next) = pending.pop() {
-            pending.extend(self.edges(next).map(|edge| &*edge.target).filter(|target| seen.insert(*target)));
+            pending.extend(
+                self.edges(next)
+                    .map(|edge| &*edge.target)
+                    .filter(|target| seen.insert(*target)),
+            );
         }
         seen.contains(name)
     }

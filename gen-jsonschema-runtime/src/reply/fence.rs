@@ -9,7 +9,12 @@ pub(super) fn remove(text: &str) -> Cow<'_, str> {
     match split(text) {
         Some((before, json)) => {
             let column = before.len() - before.rfind('\n').map_or(0, |at| at + 1);
-            format!("{}{}{json}", "\n".repeat(before.matches('\n').count()), " ".repeat(column)).into()
+            format!(
+                "{}{}{json}",
+                "\n".repeat(before.matches('\n').count()),
+                " ".repeat(column)
+            )
+            .into()
         }
         None => text.into(),
     }
@@ -17,17 +22,23 @@ pub(super) fn remove(text: &str) -> Cow<'_, str> {
 
 fn split(text: &str) -> Option<(&str, &str)> {
     let is_prose = |text: &str| !text.contains(['{', '[']) && !text.trim_start().starts_with('"');
-    let (prose, fenced) = text.split_once(FENCE).filter(|(prose, _)| is_prose(prose))?;
+    let (prose, fenced) = text
+        .split_once(FENCE)
+        .filter(|(prose, _)| is_prose(prose))?;
     let fenced = fenced.trim_start_matches('`').trim_start_matches(' ');
-    let language = ["jsonc", "json5", "json"]
-        .into_iter()
-        .find(|name| fenced.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name)));
+    let language = ["jsonc", "json5", "json"].into_iter().find(|name| {
+        fenced
+            .get(..name.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(name))
+    });
     let body = &fenced[language.map_or(0, str::len)..];
     let before = &text[..text.len() - body.len()];
     // The last fence, since a string in the JSON may hold one too.
     match body.rsplit_once(FENCE) {
         Some((json, after))
-            if is_prose(after) && !after.contains('"') && (json.ends_with('\n') || ends_value(json)) =>
+            if is_prose(after)
+                && !after.contains('"')
+                && (json.ends_with('\n') || ends_value(json)) =>
         {
             Some((before, json.trim_end_matches('`').trim_end()))
         }

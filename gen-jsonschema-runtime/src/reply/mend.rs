@@ -18,14 +18,20 @@ const MAX_UNQUOTING: usize = 3;
 
 pub(super) fn mend<'a>(wire: &Checker, reply: &'a Json<'a>) -> Result<Json<'a>, Error> {
     let (json, log) = Mender::run(wire, reply, false);
-    if log.refusals.is_empty() { Ok(json) } else { Err(Error::new(log.refusals)) }
+    if log.refusals.is_empty() {
+        Ok(json)
+    } else {
+        Err(Error::new(log.refusals))
+    }
 }
 
 /// Gives each violation in the mended `reply` its path in the JSON that the model wrote.
 pub(super) fn retrace(wire: &Checker, reply: &Json, error: Error) -> Error {
-    let moves: HashMap<String, String> = Mender::run(wire, reply, true).1.moves.into_iter().collect();
+    let moves: HashMap<String, String> =
+        Mender::run(wire, reply, true).1.moves.into_iter().collect();
     error.map_paths(|path| {
-        let moved = pointer::ancestors(path).find_map(|at| Some(format!("{}{}", moves.get(at)?, &path[at.len()..])));
+        let moved = pointer::ancestors(path)
+            .find_map(|at| Some(format!("{}{}", moves.get(at)?, &path[at.len()..])));
         moved.unwrap_or_else(|| path.to_owned())
     })
 }
@@ -40,7 +46,11 @@ struct At<'p> {
 
 impl<'p> At<'p> {
     fn down(self, from: &'p Path<'p>, to: &'p Path<'p>) -> Self {
-        At { from, to, depth: self.depth + 1 }
+        At {
+            from,
+            to,
+            depth: self.depth + 1,
+        }
     }
 }
 
@@ -65,8 +75,25 @@ struct Mender<'c> {
 
 impl<'c> Mender<'c> {
     fn run<'a>(wire: &'c Checker, reply: &'a Json<'a>, logs_moves: bool) -> (Json<'a>, Log) {
-        let mut mender = Mender { wire, choices: HashMap::new(), unquoted: 0, logs_moves, log: Log::default() };
-        (mender.value(reply, wire.root, At { from: &Path::Root, to: &Path::Root, depth: 0 }), mender.log)
+        let mut mender = Mender {
+            wire,
+            choices: HashMap::new(),
+            unquoted: 0,
+            logs_moves,
+            log: Log::default(),
+        };
+        (
+            mender.value(
+                reply,
+                wire.root,
+                At {
+                    from: &Path::Root,
+                    to: &Path::Root,
+                    depth: 0,
+                },
+            ),
+            mender.log,
+        )
     }
 
     fn value<'a>(&mut self, json: &'a Json<'a>, id: Id, at: At) -> Json<'a> {
@@ -74,7 +101,8 @@ impl<'c> Mender<'c> {
         let node = &wire.nodes[id];
         if let Json::String(text) = json
             && self.unquoted < MAX_UNQUOTING
-            && let Some(inner) = lenient::unquoted(text, node.types, input::MAX_DEPTH.saturating_sub(at.depth))
+            && let Some(inner) =
+                lenient::unquoted(text, node.types, input::MAX_DEPTH.saturating_sub(at.depth))
         {
             self.log.cost.1 += 1;
             let outer = std::mem::take(&mut self.choices);
@@ -91,13 +119,20 @@ impl<'c> Mender<'c> {
             };
         }
         let encoding = node.note(notes::ENCODING).and_then(Value::as_str);
-        match (json, encoding, node.array, node.object.map(|object| &wire.objects[object])) {
+        match (
+            json,
+            encoding,
+            node.array,
+            node.object.map(|object| &wire.objects[object]),
+        ) {
             (_, Some(notes::AS_BOXED), _, Some(object)) => self.unbox(json, object, at),
             (Json::String(text), Some(notes::AS_TEXT), ..) => self.text(text, at),
             (Json::Array(entries), Some(notes::AS_ENTRIES), Some(array), _) => {
                 Json::Object(self.entries(entries, wire.arrays[array].rest, at))
             }
-            (Json::Object(_), Some(notes::AS_NUMBERED), _, Some(object)) => self.numbered(json, node, object, at),
+            (Json::Object(_), Some(notes::AS_NUMBERED), _, Some(object)) => {
+                self.numbered(json, node, object, at)
+            }
             (Json::Object(members), _, _, Some(object)) => self.object(members, node, object, at),
             (Json::Array(items), _, Some(array), _) => {
                 let array = &wire.arrays[array];
@@ -116,11 +151,15 @@ impl<'c> Mender<'c> {
     }
 
     fn scalar<'a>(&mut self, json: &'a Json<'a>, node: &Node) -> Json<'a> {
-        let is_accepted = json.scalar().is_some_and(|scalar| self.wire.fault(node, scalar).is_none());
+        let is_accepted = json
+            .scalar()
+            .is_some_and(|scalar| self.wire.fault(node, scalar).is_none());
         if is_accepted && node.note(notes::MEANINGS).is_none() {
             return json.borrowed();
         }
-        let Some((meaning, is_exact)) = lenient::literal(node, json) else { return self.misfit(json) };
+        let Some((meaning, is_exact)) = lenient::literal(node, json) else {
+            return self.misfit(json);
+        };
         self.log.cost.1 += usize::from(!is_exact);
         meaning
     }
@@ -133,13 +172,17 @@ impl<'c> Mender<'c> {
     fn refuse(&mut self, path: &Path, kind: ErrorKind, expected: &str, found: String) {
         self.log.cost.0 += 1;
         if self.log.refusals.len() <= crate::error::MAX_VIOLATIONS {
-            self.log.refusals.push(Violation::new(path.to_string(), kind, expected, found));
+            self.log
+                .refusals
+                .push(Violation::new(path.to_string(), kind, expected, found));
         }
     }
 
     fn moved<'a>(&mut self, json: &'a Json<'a>, id: Id, at: At) -> Json<'a> {
         if self.logs_moves {
-            self.log.moves.push((at.to.to_string(), at.from.to_string()));
+            self.log
+                .moves
+                .push((at.to.to_string(), at.from.to_string()));
         }
         self.value(json, id, at)
     }
@@ -147,20 +190,38 @@ impl<'c> Mender<'c> {
     /// The branch that fits best. None, if two need second readings and disagree on the result.
     fn choose(&mut self, json: &Json, union: Id, at: At) -> Option<Id> {
         let wire = self.wire;
-        let mut candidates: Vec<Id> =
-            wire.alternatives(union).filter(|branch| wire.nodes[*branch].types.has(json.types())).collect();
+        let mut candidates: Vec<Id> = wire
+            .alternatives(union)
+            .filter(|branch| wire.nodes[*branch].types.has(json.types()))
+            .collect();
         if candidates.is_empty()
-            || json.as_str().is_some() && candidates.iter().all(|branch| wire.nodes[*branch].literals.is_some())
+            || json.as_str().is_some()
+                && candidates
+                    .iter()
+                    .all(|branch| wire.nodes[*branch].literals.is_some())
         {
-            candidates = wire.alternatives(union).filter(|branch| wire.nodes[*branch].types != Types::NULL).collect();
+            candidates = wire
+                .alternatives(union)
+                .filter(|branch| wire.nodes[*branch].types != Types::NULL)
+                .collect();
         }
-        if let Some((tag, given)) = wire.tag_of(union).and_then(|tag| Some((tag, json.get(tag)?))) {
+        if let Some((tag, given)) = wire
+            .tag_of(union)
+            .and_then(|tag| Some((tag, json.get(tag)?)))
+        {
             let is_named = |branch: &Id| {
-                let nodes = wire.property_node(*branch, tag).into_iter().flat_map(|node| wire.alternatives(node));
-                nodes.into_iter().any(|node| lenient::literal(&wire.nodes[node], given).is_some())
+                let nodes = wire
+                    .property_node(*branch, tag)
+                    .into_iter()
+                    .flat_map(|node| wire.alternatives(node));
+                nodes
+                    .into_iter()
+                    .any(|node| lenient::literal(&wire.nodes[node], given).is_some())
             };
             if candidates.iter().any(is_named) {
-                candidates.retain(|branch| is_named(branch) || wire.property_node(*branch, tag).is_none());
+                candidates.retain(|branch| {
+                    is_named(branch) || wire.property_node(*branch, tag).is_none()
+                });
             }
         }
         if candidates.len() < 2 {
@@ -176,7 +237,11 @@ impl<'c> Mender<'c> {
             let result = self.value(json, branch, at);
             let cost = std::mem::take(&mut self.log).cost;
             match &mut best {
-                Some((least, other, choice)) if cost == *least && cost.0 == 0 && result != *other => *choice = None,
+                Some((least, other, choice))
+                    if cost == *least && cost.0 == 0 && result != *other =>
+                {
+                    *choice = None
+                }
                 Some((least, ..)) if cost >= *least => {}
                 _ => best = Some((cost, result, Some(branch))),
             }
@@ -191,15 +256,32 @@ impl<'c> Mender<'c> {
     }
 
     fn unbox<'a>(&mut self, json: &'a Json<'a>, object: &Object, at: At) -> Json<'a> {
-        let inner = object.property(BOX_KEY).map_or(crate::check::ANY, |property| property.node);
+        let inner = object
+            .property(BOX_KEY)
+            .map_or(crate::check::ANY, |property| property.node);
         let wire = self.wire;
-        let mut objects = wire.alternatives(inner).filter_map(|branch| Some(&wire.objects[wire.nodes[branch].object?]));
-        let is_own_key = objects.any(|object| object.rest.is_some() || object.property(BOX_KEY).is_some());
+        let mut objects = wire
+            .alternatives(inner)
+            .filter_map(|branch| Some(&wire.objects[wire.nodes[branch].object?]));
+        let is_own_key =
+            objects.any(|object| object.rest.is_some() || object.property(BOX_KEY).is_some());
         match (json, json.get(BOX_KEY)) {
             (Json::Object(members), Some(value)) if members.len() == 1 || !is_own_key => {
-                for (key, _) in members.iter().filter(|(_, member)| !std::ptr::eq(member, value)) {
-                    let kind = if key == BOX_KEY { ErrorKind::DuplicateKey } else { ErrorKind::UnknownProperty };
-                    self.refuse(&Path::Key(at.from, key), kind, r#""value" alone"#, wording::quoted(key));
+                for (key, _) in members
+                    .iter()
+                    .filter(|(_, member)| !std::ptr::eq(member, value))
+                {
+                    let kind = if key == BOX_KEY {
+                        ErrorKind::DuplicateKey
+                    } else {
+                        ErrorKind::UnknownProperty
+                    };
+                    self.refuse(
+                        &Path::Key(at.from, key),
+                        kind,
+                        r#""value" alone"#,
+                        wording::quoted(key),
+                    );
                 }
                 self.moved(value, inner, at.down(&Path::Key(at.from, BOX_KEY), at.to))
             }
@@ -215,7 +297,12 @@ impl<'c> Mender<'c> {
         match Json::parse_within(text, input::MAX_DEPTH.saturating_sub(at.depth)) {
             Ok(json) => return json,
             Err(error) if text.trim_start().starts_with(['{', '[', '"']) => {
-                self.refuse(at.from, error.kind(), "a string that holds complete JSON", error.to_string());
+                self.refuse(
+                    at.from,
+                    error.kind(),
+                    "a string that holds complete JSON",
+                    error.to_string(),
+                );
             }
             // Not an attempt at JSON, so it is the string itself.
             Err(_) => self.log.cost.1 += 1,
@@ -224,14 +311,21 @@ impl<'c> Mender<'c> {
     }
 
     fn entries<'a>(&mut self, entries: &'a [Json<'a>], entry_node: Id, at: At) -> Vec<Member<'a>> {
-        let (mut members, mut keys) = (Vec::with_capacity(entries.len()), HashSet::with_capacity(entries.len()));
+        let (mut members, mut keys) = (
+            Vec::with_capacity(entries.len()),
+            HashSet::with_capacity(entries.len()),
+        );
         for (index, entry) in entries.iter().enumerate() {
             let place = Path::Index(at.from, index);
             let wire = self.wire;
-            let kind = self.choose(entry, entry_node, at.down(&place, at.to)).unwrap_or(entry_node);
-            let (Some(key @ (Json::String(_) | Json::Number(_))), Some(value), 2) =
-                (entry.get("key"), entry.get(BOX_KEY), size_of(entry, &wire.nodes[kind]))
-            else {
+            let kind = self
+                .choose(entry, entry_node, at.down(&place, at.to))
+                .unwrap_or(entry_node);
+            let (Some(key @ (Json::String(_) | Json::Number(_))), Some(value), 2) = (
+                entry.get("key"),
+                entry.get(BOX_KEY),
+                size_of(entry, &wire.nodes[kind]),
+            ) else {
                 let expected = r#"an object with exactly a string "key" and a "value""#;
                 self.refuse(&place, ErrorKind::Type, expected, entry.shown());
                 continue;
@@ -243,41 +337,90 @@ impl<'c> Mender<'c> {
             };
             if !keys.insert(key.clone()) {
                 let found = format!("a duplicate of {}", wording::quoted(&key));
-                self.refuse(&Path::Key(&place, "key"), ErrorKind::DuplicateKey, "each key once", found);
+                self.refuse(
+                    &Path::Key(&place, "key"),
+                    ErrorKind::DuplicateKey,
+                    "each key once",
+                    found,
+                );
             }
-            let value = self.moved(value, part(BOX_KEY), at.down(&Path::Key(&place, BOX_KEY), &Path::Key(at.to, &key)));
+            let value = self.moved(
+                value,
+                part(BOX_KEY),
+                at.down(&Path::Key(&place, BOX_KEY), &Path::Key(at.to, &key)),
+            );
             members.push((key, value));
         }
         members
     }
 
-    fn numbered<'a>(&mut self, json: &'a Json<'a>, node: &Node, object: &Object, at: At) -> Json<'a> {
-        let wanted = || object.properties.iter().filter(|property| !is_noted(node, notes::ADDED, &property.name));
-        if size_of(json, node) != wanted().count() || wanted().any(|property| json.get(&property.name).is_none()) {
-            let names = wording::listed(object.properties.iter().map(|property| wording::quoted(&property.name)));
-            self.refuse(at.from, ErrorKind::Type, &format!("exactly the properties {names}"), "others".to_owned());
+    fn numbered<'a>(
+        &mut self,
+        json: &'a Json<'a>,
+        node: &Node,
+        object: &Object,
+        at: At,
+    ) -> Json<'a> {
+        let wanted = || {
+            object
+                .properties
+                .iter()
+                .filter(|property| !is_noted(node, notes::ADDED, &property.name))
+        };
+        if size_of(json, node) != wanted().count()
+            || wanted().any(|property| json.get(&property.name).is_none())
+        {
+            let names = wording::listed(
+                object
+                    .properties
+                    .iter()
+                    .map(|property| wording::quoted(&property.name)),
+            );
+            self.refuse(
+                at.from,
+                ErrorKind::Type,
+                &format!("exactly the properties {names}"),
+                "others".to_owned(),
+            );
             return Json::Null;
         }
         let mut items = Vec::new();
         for property in wanted() {
             let from = Path::Key(at.from, &property.name);
-            match (json.get(&property.name), self.wire.nodes[property.node].array) {
-                (Some(Json::Array(rest)), Some(array)) if is_noted(node, notes::SPREAD, &property.name) => {
+            match (
+                json.get(&property.name),
+                self.wire.nodes[property.node].array,
+            ) {
+                (Some(Json::Array(rest)), Some(array))
+                    if is_noted(node, notes::SPREAD, &property.name) =>
+                {
                     for (index, item) in rest.iter().enumerate() {
                         let places = (Path::Index(&from, index), Path::Index(at.to, items.len()));
-                        items.push(self.moved(item, self.wire.arrays[array].rest, at.down(&places.0, &places.1)));
+                        items.push(self.moved(
+                            item,
+                            self.wire.arrays[array].rest,
+                            at.down(&places.0, &places.1),
+                        ));
                     }
                 }
                 (item, _) => {
                     let to = Path::Index(at.to, items.len());
-                    items.extend(item.map(|item| self.moved(item, property.node, at.down(&from, &to))));
+                    items.extend(
+                        item.map(|item| self.moved(item, property.node, at.down(&from, &to))),
+                    );
                 }
             }
         }
         Json::Array(items)
     }
 
-    fn object<'a>(&mut self, members: &'a [Member<'a>], node: &'c Node, object: &'c Object, at: At) -> Json<'a> {
+    fn object<'a>(
+        &mut self,
+        members: &'a [Member<'a>],
+        node: &'c Node,
+        object: &'c Object,
+        at: At,
+    ) -> Json<'a> {
         let wire = self.wire;
         let mut mended = Vec::with_capacity(members.len());
         let mut present = vec![false; object.properties.len()];
@@ -310,24 +453,44 @@ impl<'c> Mender<'c> {
             } else if let (Json::Array(entries), Some(array), true) =
                 (member, target.array, is_noted(node, notes::SPREAD, sent))
             {
-                mended.extend(self.entries(entries, wire.arrays[array].rest, at.down(&from, at.to)));
+                mended.extend(self.entries(
+                    entries,
+                    wire.arrays[array].rest,
+                    at.down(&from, at.to),
+                ));
             } else {
-                let meant = node.note(notes::RENAMED).and_then(|renamed| renamed.get(sent)?.as_str()).unwrap_or(sent);
+                let meant = node
+                    .note(notes::RENAMED)
+                    .and_then(|renamed| renamed.get(sent)?.as_str())
+                    .unwrap_or(sent);
                 let to = Path::Key(at.to, meant);
                 mended.push(if meant == key {
-                    (Cow::Borrowed(&**key), self.value(member, property.node, at.down(&from, &to)))
+                    (
+                        Cow::Borrowed(&**key),
+                        self.value(member, property.node, at.down(&from, &to)),
+                    )
                 } else {
-                    (meant.to_owned().into(), self.moved(member, property.node, at.down(&from, &to)))
+                    (
+                        meant.to_owned().into(),
+                        self.moved(member, property.node, at.down(&from, &to)),
+                    )
                 });
             }
         }
-        for (property, _) in object.properties.iter().zip(present).filter(|(_, present)| !present) {
+        for (property, _) in object
+            .properties
+            .iter()
+            .zip(present)
+            .filter(|(_, present)| !present)
+        {
             let is_ours = [notes::NULL_IS_ABSENT, notes::ADDED, notes::SPREAD]
                 .iter()
                 .any(|note| is_noted(node, note, &property.name));
             if is_noted(node, notes::ABSENT_IS_NULL, &property.name) {
                 mended.push((property.name.to_string().into(), Json::Null));
-            } else if property.required && (is_ours || wire.nodes[property.node].types.has(Types::NULL)) {
+            } else if property.required
+                && (is_ours || wire.nodes[property.node].types.has(Types::NULL))
+            {
                 self.log.cost.1 += 1;
             } else {
                 self.log.cost.0 += usize::from(property.required);
@@ -341,9 +504,18 @@ impl<'c> Mender<'c> {
         if let Some(position) = object.position(key) {
             return Some(position);
         }
-        let meant = node.note(notes::ALIASES).and_then(|aliases| aliases.get(key)?.as_str()).unwrap_or(key);
-        let mut renamed = node.note(notes::RENAMED).and_then(Value::as_object).into_iter().flatten();
-        let sent = renamed.find(|(_, original)| *original == meant).map_or(meant, |(sent, _)| sent);
+        let meant = node
+            .note(notes::ALIASES)
+            .and_then(|aliases| aliases.get(key)?.as_str())
+            .unwrap_or(key);
+        let mut renamed = node
+            .note(notes::RENAMED)
+            .and_then(Value::as_object)
+            .into_iter()
+            .flatten();
+        let sent = renamed
+            .find(|(_, original)| *original == meant)
+            .map_or(meant, |(sent, _)| sent);
         let position = object.position(sent)?;
         self.log.cost.1 += 1;
         Some(position)
@@ -352,10 +524,17 @@ impl<'c> Mender<'c> {
 
 /// How many members an object has, besides those that only satisfy the provider.
 fn size_of(json: &Json, node: &Node) -> usize {
-    let Json::Object(members) = json else { return 0 };
-    members.iter().filter(|(key, _)| !is_noted(node, notes::ADDED, key)).count()
+    let Json::Object(members) = json else {
+        return 0;
+    };
+    members
+        .iter()
+        .filter(|(key, _)| !is_noted(node, notes::ADDED, key))
+        .count()
 }
 
 fn is_noted(node: &Node, note: &str, key: &str) -> bool {
-    node.note(note).and_then(Value::as_array).is_some_and(|keys| keys.iter().any(|noted| noted == key))
+    node.note(note)
+        .and_then(Value::as_array)
+        .is_some_and(|keys| keys.iter().any(|noted| noted == key))
 }

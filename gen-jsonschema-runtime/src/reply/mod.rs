@@ -32,14 +32,24 @@ struct Inner {
 }
 
 impl DialectSchema {
-    pub(crate) fn new(dialect: Dialect, schema: Value, original: Arc<Checker>) -> Result<Self, DialectError> {
+    pub(crate) fn new(
+        dialect: Dialect,
+        schema: Value,
+        original: Arc<Checker>,
+    ) -> Result<Self, DialectError> {
         let rewritten = dialect::rewrite(schema, dialect)?;
         let wire = Compiled::new(&Json::from(&rewritten))
             .map_err(|error| DialectError::unusable(dialect, &error))?
             .without_engines();
         let shortcut = Shortcut::new(&wire, &original);
         let text = dialect::spell(rewritten, dialect).to_string();
-        Ok(DialectSchema(Arc::new(Inner { dialect, text, original, wire, shortcut })))
+        Ok(DialectSchema(Arc::new(Inner {
+            dialect,
+            text,
+            original,
+            wire,
+            shortcut,
+        })))
     }
 
     /// The dialect that this is in.
@@ -81,10 +91,16 @@ impl DialectSchema {
 
     fn decode_text<T: DeserializeOwned>(&self, text: &str) -> Result<T, Error> {
         let original = &self.0.original;
-        if let Some(value) = self.0.shortcut.and_then(|shortcut| shortcut.read(original, text)) {
+        if let Some(value) = self
+            .0
+            .shortcut
+            .and_then(|shortcut| shortcut.read(original, text))
+        {
             return Ok(value);
         }
-        original.decode_settled(&self.restore_text(text)?).map_err(|error| self.retrace(text, error))
+        original
+            .decode_settled(&self.restore_text(text)?)
+            .map_err(|error| self.retrace(text, error))
     }
 
     fn restore_text(&self, text: &str) -> Result<String, Error> {
@@ -96,7 +112,9 @@ impl DialectSchema {
         let text = fence::remove(text);
         let reply = Json::parse(&text)?;
         let settled = self.0.original.settle(mend::mend(&self.0.wire, &reply)?);
-        settled.map(then).map_err(|error| mend::retrace(&self.0.wire, &reply, error))
+        settled
+            .map(then)
+            .map_err(|error| mend::retrace(&self.0.wire, &reply, error))
     }
 
     /// Gives an error in what [`Self::restore`] made of `text` its paths in `text`.
@@ -111,7 +129,11 @@ impl DialectSchema {
 /// Compact JSON, or indented with `{:#}`.
 impl fmt::Display for DialectSchema {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if f.alternate() { self.to_value().fmt(f) } else { f.write_str(self.as_str()) }
+        if f.alternate() {
+            self.to_value().fmt(f)
+        } else {
+            f.write_str(self.as_str())
+        }
     }
 }
 

@@ -36,16 +36,24 @@ impl<'de, A: SeqAccess<'de>> MapAccess<'de> for Pairs<'de, A> {
     type Error = A::Error;
 
     #[inline]
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, A::Error> {
-        let Some(Entry { key, value }) = self.entries.next_element()? else { return Ok(None) };
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, A::Error> {
+        let Some(Entry { key, value }) = self.entries.next_element()? else {
+            return Ok(None);
+        };
         self.value = value;
-        seed.deserialize(BorrowedStrDeserializer::new(key)).map(Some)
+        seed.deserialize(BorrowedStrDeserializer::new(key))
+            .map(Some)
     }
 
     #[inline]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {
         let mut parser = input::parser(self.value);
-        seed.deserialize(&mut parser).and_then(|value| parser.end().map(|()| value)).map_err(de::Error::custom)
+        seed.deserialize(&mut parser)
+            .and_then(|value| parser.end().map(|()| value))
+            .map_err(de::Error::custom)
     }
 }
 
@@ -71,7 +79,10 @@ impl<'de> Visitor<'de> for Entry<'de> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Self, A::Error> {
         match (access.next_entry()?, access.next_entry::<_, &RawValue>()?) {
-            (Some(("key", key)), Some((BOX_KEY, value))) => Ok(Entry { key, value: value.get() }),
+            (Some(("key", key)), Some((BOX_KEY, value))) => Ok(Entry {
+                key,
+                value: value.get(),
+            }),
             _ => Err(de::Error::invalid_value(de::Unexpected::Map, &self)),
         }
     }

@@ -22,21 +22,34 @@ pub(super) struct Guard<'r, 'c, T> {
 impl<'r, 'c, T> Guard<'r, 'c, T> {
     #[inline]
     fn swap<U>(self, other: U) -> (T, Guard<'r, 'c, U>) {
-        (self.inner, Guard { inner: other, run: self.run, node: self.node })
+        (
+            self.inner,
+            Guard {
+                inner: other,
+                run: self.run,
+                node: self.node,
+            },
+        )
     }
 
     #[inline]
     fn is_at_entry_list(&self) -> bool {
-        let is_map = |object: &Object| object.properties.is_empty() && object.rest.is_some_and(|rest| rest != ANY);
+        let is_map = |object: &Object| {
+            object.properties.is_empty() && object.rest.is_some_and(|rest| rest != ANY)
+        };
         self.run.is_encoded()
             && self.node.types.without(Types::NULL) == Types::OBJECT
-            && self.node.object.is_some_and(|object| is_map(&self.run.checker.objects[object]))
+            && self
+                .node
+                .object
+                .is_some_and(|object| is_map(&self.run.checker.objects[object]))
     }
 
     /// The length of the tuple that is expected here as an object.
     #[inline]
     fn numbered_length(&self) -> Option<usize> {
-        let is_encoded = self.run.is_encoded() && self.node.types.without(Types::NULL) == Types::ARRAY;
+        let is_encoded =
+            self.run.is_encoded() && self.node.types.without(Types::NULL) == Types::ARRAY;
         let array = &self.run.checker.arrays[self.node.array.filter(|_| is_encoded)?];
         Some(array.prefix.len()).filter(|length| *length > 0 && *length == array.count.max)
     }
@@ -68,8 +81,16 @@ impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Guard<'_, '_, S> {
 /// than was asked for without showing it to the visitor, so each error is noted here, before it can be swallowed.
 macro_rules! read {
     ($self:ident, $inner:expr, |$deserializer:ident, $visitor:ident| $read:expr) => {{
-        let Guard { inner: $deserializer, run, node } = $self;
-        let $visitor = Guard { inner: $inner, run: &mut *run, node };
+        let Guard {
+            inner: $deserializer,
+            run,
+            node,
+        } = $self;
+        let $visitor = Guard {
+            inner: $inner,
+            run: &mut *run,
+            node,
+        };
         let result = $read;
         if result.is_err() {
             run.note_error();
@@ -121,19 +142,37 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guard<'_, '_, D> {
 
     #[inline]
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        read!(self, visitor, |deserializer, visitor| match visitor.numbered_length() {
-            Some(length) => deserializer.deserialize_any(Numbered { inner: visitor, numbers: 1..=length }),
-            None if visitor.is_at_entry_list() => visitor.entry_list(deserializer),
-            None => deserializer.deserialize_any(visitor),
-        })
+        read!(
+            self,
+            visitor,
+            |deserializer, visitor| match visitor.numbered_length() {
+                Some(length) => deserializer.deserialize_any(Numbered {
+                    inner: visitor,
+                    numbers: 1..=length
+                }),
+                None if visitor.is_at_entry_list() => visitor.entry_list(deserializer),
+                None => deserializer.deserialize_any(visitor),
+            }
+        )
     }
 
     #[inline]
-    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, D::Error> {
-        read!(self, visitor, |deserializer, visitor| match visitor.numbered_length() {
-            Some(length) => deserializer.deserialize_map(Numbered { inner: visitor, numbers: 1..=length }),
-            None => deserializer.deserialize_seq(visitor),
-        })
+    fn deserialize_tuple<V: Visitor<'de>>(
+        self,
+        _: usize,
+        visitor: V,
+    ) -> Result<V::Value, D::Error> {
+        read!(
+            self,
+            visitor,
+            |deserializer, visitor| match visitor.numbered_length() {
+                Some(length) => deserializer.deserialize_map(Numbered {
+                    inner: visitor,
+                    numbers: 1..=length
+                }),
+                None => deserializer.deserialize_seq(visitor),
+            }
+        )
     }
 
     #[inline]
@@ -148,16 +187,25 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guard<'_, '_, D> {
 
     #[inline]
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        read!(self, visitor, |deserializer, visitor| if visitor.is_at_entry_list() {
-            visitor.entry_list(deserializer)
-        } else {
-            deserializer.deserialize_map(visitor)
-        })
+        read!(
+            self,
+            visitor,
+            |deserializer, visitor| if visitor.is_at_entry_list() {
+                visitor.entry_list(deserializer)
+            } else {
+                deserializer.deserialize_map(visitor)
+            }
+        )
     }
 
     #[inline]
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, D::Error> {
-        read!(self, visitor, |deserializer, visitor| deserializer.deserialize_newtype_struct(name, visitor))
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, D::Error> {
+        read!(self, visitor, |deserializer, visitor| deserializer
+            .deserialize_newtype_struct(name, visitor))
     }
 
     #[inline]
@@ -168,7 +216,11 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guard<'_, '_, D> {
         visitor: V,
     ) -> Result<V::Value, D::Error> {
         // Not through our own `deserialize_any`, which would compile each enum's visitor for entry lists too.
-        read!(self, Variant(visitor, PhantomData), |deserializer, visitor| deserializer.deserialize_any(visitor))
+        read!(
+            self,
+            Variant(visitor, PhantomData),
+            |deserializer, visitor| deserializer.deserialize_any(visitor)
+        )
     }
 }
 
@@ -199,13 +251,15 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Guard<'_, '_, V> {
 
     #[inline]
     fn visit_u64<E: de::Error>(self, int: u64) -> Result<V::Value, E> {
-        self.run.scalar(self.node, Scalar::Number(Number::Int(int.into())))?;
+        self.run
+            .scalar(self.node, Scalar::Number(Number::Int(int.into())))?;
         self.inner.visit_u64(int)
     }
 
     #[inline]
     fn visit_i64<E: de::Error>(self, int: i64) -> Result<V::Value, E> {
-        self.run.scalar(self.node, Scalar::Number(Number::Int(int.into())))?;
+        self.run
+            .scalar(self.node, Scalar::Number(Number::Int(int.into())))?;
         self.inner.visit_i64(int)
     }
 
@@ -216,7 +270,8 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Guard<'_, '_, V> {
     }
 
     fn visit_i128<E: de::Error>(self, int: i128) -> Result<V::Value, E> {
-        self.run.scalar(self.node, Scalar::Number(Number::Int(int)))?;
+        self.run
+            .scalar(self.node, Scalar::Number(Number::Int(int)))?;
         self.inner.visit_i128(int)
     }
 
@@ -248,7 +303,10 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Guard<'_, '_, V> {
     }
 
     #[inline]
-    fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<V::Value, D::Error> {
+    fn visit_newtype_struct<D: Deserializer<'de>>(
+        self,
+        deserializer: D,
+    ) -> Result<V::Value, D::Error> {
         let (visitor, deserializer) = self.swap(deserializer);
         visitor.visit_newtype_struct(deserializer)
     }
@@ -276,7 +334,11 @@ impl Run<'_> {
         let number = Number::Float(float);
         if self.mode != Mode::Trust && number.is_whole() {
             let wants_integer = |node: &Node| node.types & Types::NUMBER == Types::INTEGER;
-            let in_branches = node.branches.iter().flatten().any(|branch| wants_integer(&self.checker.nodes[*branch]));
+            let in_branches = node
+                .branches
+                .iter()
+                .flatten()
+                .any(|branch| wants_integer(&self.checker.nodes[*branch]));
             self.require(!(wants_integer(node) || in_branches || float.abs() > f32::MAX.into()))?;
         }
         self.scalar(node, Scalar::Number(number))

@@ -49,12 +49,19 @@ impl<'a, 'de, E> Key<'a, 'de, E> {
     where
         'de: 'a,
     {
-        Key { borrowed, ..Key::transient(borrowed.unwrap_or(copied)) }
+        Key {
+            borrowed,
+            ..Key::transient(borrowed.unwrap_or(copied))
+        }
     }
 
     #[inline]
     pub fn transient(text: &'a str) -> Self {
-        Key { text, borrowed: None, error: PhantomData }
+        Key {
+            text,
+            borrowed: None,
+            error: PhantomData,
+        }
     }
 }
 
@@ -100,7 +107,11 @@ impl<'de, E: de::Error> Deserializer<'de> for Key<'_, 'de, E> {
         visitor.visit_some(self)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, E> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, E> {
         visitor.visit_newtype_struct(self)
     }
 

@@ -40,7 +40,11 @@ impl<'c> Members<'c> {
         match node.object {
             _ if !node.is_streamed() => None,
             Some(object) => Some(Members::Known(Progress::new(&checker.objects[object]))),
-            None => node.selector.as_ref().map(|selector| Members::Undecided { selector, seen: 0, first_key: None }),
+            None => node.selector.as_ref().map(|selector| Members::Undecided {
+                selector,
+                seen: 0,
+                first_key: None,
+            }),
         }
     }
 
@@ -53,7 +57,14 @@ impl<'c> Members<'c> {
     }
 
     fn enter_undecided(&mut self, key: &str, run: &mut Run<'c>) -> Option<Step<'c>> {
-        let Members::Undecided { selector, seen, first_key } = self else { return None };
+        let Members::Undecided {
+            selector,
+            seen,
+            first_key,
+        } = self
+        else {
+            return None;
+        };
         let (checker, selector) = (run.checker, *selector);
         *first_key = first_key.or(run.offset(key));
         let object = match selector.clues.get(key) {
@@ -63,13 +74,19 @@ impl<'c> Members<'c> {
                 let rest = run.after(key)?.get(1..)?;
                 *objects.get(&rest[..rest.bytes().position(|byte| byte == b'"')?])?
             }
-            Some(&Clue::Common { node, bit }) if !run.is_stand_in_null(key, &checker.nodes[node]) => {
+            Some(&Clue::Common { node, bit })
+                if !run.is_stand_in_null(key, &checker.nodes[node]) =>
+            {
                 let is_new = *seen & 1 << bit == 0;
                 *seen |= 1 << bit;
                 return is_new.then_some(Step::Read(&checker.nodes[node]));
             }
-            Some(_) => look_ahead(selector, run, *first_key).or_else(|| first_fitting(selector, *seen, key, run))?,
-            None => *selector.objects.iter().find(|object| checker.objects[**object].rest.is_some())?,
+            Some(_) => look_ahead(selector, run, *first_key)
+                .or_else(|| first_fitting(selector, *seen, key, run))?,
+            None => *selector
+                .objects
+                .iter()
+                .find(|object| checker.objects[**object].rest.is_some())?,
         };
         let mut progress = Progress::replay(&checker.objects[object], selector, *seen)?;
         let step = progress.enter(key, run);
@@ -92,7 +109,12 @@ impl<'c> Members<'c> {
 impl<'c> Progress<'c> {
     #[inline]
     fn new(object: &'c Object) -> Self {
-        Progress { object, seen: 0, missing: object.required, next: 0 }
+        Progress {
+            object,
+            seen: 0,
+            missing: object.required,
+            next: 0,
+        }
     }
 
     /// The progress through `object` after the common keys in `seen`, if it has them all.
@@ -127,15 +149,22 @@ impl<'c> Progress<'c> {
         let node = &run.checker.nodes[property.node];
         self.next = position + 1;
         self.missing = self.missing.wrapping_sub(property.required.into());
-        if !property.required && run.is_stand_in_null(key, node) { Step::SkipNull } else { Step::Read(node) }
+        if !property.required && run.is_stand_in_null(key, node) {
+            Step::SkipNull
+        } else {
+            Step::Read(node)
+        }
     }
 
     #[inline]
     fn enter_other(&self, key: &str, run: &mut Run<'c>) -> Step<'c> {
-        let Some(rest) = self.object.rest else { return Step::Refuse };
+        let Some(rest) = self.object.rest else {
+            return Step::Refuse;
+        };
         if run.mode != Mode::Trust {
             let keys = &run.checker.nodes[self.object.keys];
-            if same_text(key, NUMBER_AS_MAP) || !(keys.free.has(Types::STRING) || run.admits(keys, Scalar::String(key)))
+            if same_text(key, NUMBER_AS_MAP)
+                || !(keys.free.has(Types::STRING) || run.admits(keys, Scalar::String(key)))
             {
                 return Step::Refuse;
             }
@@ -167,7 +196,9 @@ fn first_fitting(selector: &Selector, seen: u64, key: &str, run: &Run) -> Option
     };
     selector.objects.iter().copied().find(|object| {
         let object = &run.checker.objects[*object];
-        object.property(key).is_some_and(|property| run.checker.nodes[property.node].types.has(types))
+        object
+            .property(key)
+            .is_some_and(|property| run.checker.nodes[property.node].types.has(types))
             && Progress::replay(object, selector, seen).is_some()
     })
 }
@@ -197,6 +228,14 @@ fn look_ahead(selector: &Selector, run: &Run, first_key: Option<usize>) -> Optio
     }
 
     let tag = selector.tag.as_deref()?;
-    let Clue::Tag(objects) = selector.clues.get(tag)? else { return None };
-    objects.get(input::parser(run.object_from(first_key?)?).deserialize_map(FindTag(tag)).ok()??).copied()
+    let Clue::Tag(objects) = selector.clues.get(tag)? else {
+        return None;
+    };
+    objects
+        .get(
+            input::parser(run.object_from(first_key?)?)
+                .deserialize_map(FindTag(tag))
+                .ok()??,
+        )
+        .copied()
 }

@@ -34,11 +34,23 @@ pub(crate) enum Mode {
 }
 
 /// Reads all of `text` as a `T`.
-pub(crate) fn read<T: DeserializeOwned>(checker: &Checker, text: &str, mode: Mode) -> Result<T, Failure> {
+pub(crate) fn read<T: DeserializeOwned>(
+    checker: &Checker,
+    text: &str,
+    mode: Mode,
+) -> Result<T, Failure> {
     let mut run = Run::new(checker, text, mode);
     let mut parser = input::parser(text);
-    let node = &checker.nodes[if mode == Mode::Trust { ANY } else { checker.root }];
-    match T::deserialize(Guard { inner: &mut parser, run: &mut run, node }) {
+    let node = &checker.nodes[if mode == Mode::Trust {
+        ANY
+    } else {
+        checker.root
+    }];
+    match T::deserialize(Guard {
+        inner: &mut parser,
+        run: &mut run,
+        node,
+    }) {
         Ok(value) => run.finish(parser.end()).map(|()| value),
         Err(error) => Err(run.fail(error)),
     }
@@ -52,12 +64,29 @@ pub(crate) struct Failure {
 
 impl Failure {
     pub fn into_error(self) -> Error {
-        let path: String = self.steps.iter().rev().map(|step| format!("/{}", pointer::escape(step))).collect();
+        let path: String = self
+            .steps
+            .iter()
+            .rev()
+            .map(|step| format!("/{}", pointer::escape(step)))
+            .collect();
         // The position is in our own respelling of the text, so it would mislead.
-        let position = format!(" at line {} column {}", self.error.line(), self.error.column());
+        let position = format!(
+            " at line {} column {}",
+            self.error.line(),
+            self.error.column()
+        );
         let message = self.error.to_string();
-        let message = wording::cut(message.strip_suffix(&position).unwrap_or(&message), 300).into_owned();
-        Violation::new(path, ErrorKind::Decode, "a value that the Rust type accepts", &*message).worded(message).into()
+        let message =
+            wording::cut(message.strip_suffix(&position).unwrap_or(&message), 300).into_owned();
+        Violation::new(
+            path,
+            ErrorKind::Decode,
+            "a value that the Rust type accepts",
+            &*message,
+        )
+        .worded(message)
+        .into()
     }
 }
 
@@ -82,11 +111,20 @@ struct Run<'c> {
 impl<'c> Run<'c> {
     #[inline]
     fn new(checker: &'c Checker, text: &'c str, mode: Mode) -> Self {
-        Run { checker, text, mode, depth: 0, refused: false, hashes: Vec::new(), steps: Vec::new() }
+        Run {
+            checker,
+            text,
+            mode,
+            depth: 0,
+            refused: false,
+            hashes: Vec::new(),
+            steps: Vec::new(),
+        }
     }
 
     fn finish(&mut self, end: serde_json::Result<()>) -> Result<(), Failure> {
-        end.and_then(|()| self.require(!self.refused)).map_err(|error| self.fail(error))
+        end.and_then(|()| self.require(!self.refused))
+            .map_err(|error| self.fail(error))
     }
 
     #[inline]
@@ -96,7 +134,10 @@ impl<'c> Run<'c> {
 
     #[cold]
     fn fail(&mut self, error: serde_json::Error) -> Failure {
-        Failure { error, steps: std::mem::take(&mut self.steps) }
+        Failure {
+            error,
+            steps: std::mem::take(&mut self.steps),
+        }
     }
 
     #[cold]
@@ -107,7 +148,11 @@ impl<'c> Run<'c> {
 
     #[inline]
     fn require<E: de::Error>(&mut self, condition: bool) -> Result<(), E> {
-        if condition { Ok(()) } else { Err(self.refuse()) }
+        if condition {
+            Ok(())
+        } else {
+            Err(self.refuse())
+        }
     }
 
     /// Whether swallowing an error is the type's right is for the slow path to tell.
@@ -126,7 +171,11 @@ impl<'c> Run<'c> {
 
     #[inline(always)]
     fn scalar<E: de::Error>(&mut self, node: &Node, scalar: Scalar) -> Result<(), E> {
-        if node.is_free(scalar) || self.admits(node, scalar) { Ok(()) } else { Err(self.refuse()) }
+        if node.is_free(scalar) || self.admits(node, scalar) {
+            Ok(())
+        } else {
+            Err(self.refuse())
+        }
     }
 
     #[inline(never)]
@@ -141,7 +190,8 @@ impl<'c> Run<'c> {
     #[inline]
     fn descend<E: de::Error>(&mut self) -> Result<usize, E> {
         self.depth += 1;
-        self.require(self.depth <= input::MAX_DEPTH || self.mode == Mode::Trust).map(|()| self.hashes.len())
+        self.require(self.depth <= input::MAX_DEPTH || self.mode == Mode::Trust)
+            .map(|()| self.hashes.len())
     }
 
     /// Leaves a container, and tells whether all that was remembered in it is distinct.
@@ -190,12 +240,19 @@ impl<'c> Run<'c> {
 
     #[inline]
     fn offset(&self, key: &str) -> Option<usize> {
-        key.as_ptr().addr().checked_sub(self.text.as_ptr().addr()).filter(|offset| *offset < self.text.len())
+        key.as_ptr()
+            .addr()
+            .checked_sub(self.text.as_ptr().addr())
+            .filter(|offset| *offset < self.text.len())
     }
 
     /// The text from an object's brace on, if the key at this offset is its first.
     fn object_from(&self, key: usize) -> Option<&'c str> {
-        let brace = self.text[..key].strip_suffix('"')?.trim_ascii_end().strip_suffix('{')?.len();
+        let brace = self.text[..key]
+            .strip_suffix('"')?
+            .trim_ascii_end()
+            .strip_suffix('{')?
+            .len();
         Some(&self.text[brace..])
     }
 }
@@ -227,10 +284,22 @@ impl Node {
 
 #[inline]
 fn hash(bytes: &[u8]) -> u64 {
-    let mix = |hash: u64, word: u64| (hash ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29);
+    let mix = |hash: u64, word: u64| {
+        (hash ^ word)
+            .wrapping_mul(0x9E37_79B9_7F4A_7C15)
+            .rotate_left(29)
+    };
     let Some(last) = bytes.last_chunk() else {
-        return mix(bytes.len() as u64, bytes.iter().fold(0, |word, byte| word << 8 | u64::from(*byte)) << 8);
+        return mix(
+            bytes.len() as u64,
+            bytes
+                .iter()
+                .fold(0, |word, byte| word << 8 | u64::from(*byte))
+                << 8,
+        );
     };
     let words = bytes[..bytes.len() - 1].as_chunks().0.iter().chain([last]);
-    words.fold(bytes.len() as u64, |hash, word| mix(hash, u64::from_le_bytes(*word)))
+    words.fold(bytes.len() as u64, |hash, word| {
+        mix(hash, u64::from_le_bytes(*word))
+    })
 }

@@ -24,9 +24,16 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Numbered<V> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, access: A) -> Result<V::Value, A::Error> {
-        let mut items = Numbered { inner: access, numbers: self.numbers };
+        let mut items = Numbered {
+            inner: access,
+            numbers: self.numbers,
+        };
         let value = self.inner.visit_seq(&mut items)?;
-        if items.numbers.is_empty() { Ok(value) } else { Err(de::Error::missing_field(ITEM_KEY)) }
+        if items.numbers.is_empty() {
+            Ok(value)
+        } else {
+            Err(de::Error::missing_field(ITEM_KEY))
+        }
     }
 }
 
@@ -35,10 +42,20 @@ impl<'de, A: MapAccess<'de>> SeqAccess<'de> for Numbered<A> {
 
     /// Items in any other order are left to the slow path.
     #[inline]
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, A::Error> {
-        let Some(number) = self.numbers.next() else { return Ok(None) };
-        let digits = self.inner.next_key::<&str>()?.and_then(|key| key.strip_prefix(ITEM_KEY));
-        match digits.is_some_and(|digits| !digits.starts_with(['0', '+']) && digits.parse() == Ok(number)) {
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, A::Error> {
+        let Some(number) = self.numbers.next() else {
+            return Ok(None);
+        };
+        let digits = self
+            .inner
+            .next_key::<&str>()?
+            .and_then(|key| key.strip_prefix(ITEM_KEY));
+        match digits
+            .is_some_and(|digits| !digits.starts_with(['0', '+']) && digits.parse() == Ok(number))
+        {
             true => self.inner.next_value_seed(seed).map(Some),
             false => Err(de::Error::missing_field(ITEM_KEY)),
         }

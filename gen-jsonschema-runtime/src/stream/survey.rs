@@ -9,7 +9,9 @@ use crate::input;
 use crate::json::Json;
 use crate::number::{INEXACT, Number};
 use crate::pointer::Path;
-use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{
+    self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor,
+};
 use serde_json::value::RawValue;
 use std::fmt;
 
@@ -24,7 +26,12 @@ pub(crate) fn survey(checker: &Checker, text: &str) -> Option<Vec<Violation>> {
         skips_strings: is_worth_skipping_strings(text),
     };
     let mut parser = input::parser(text);
-    Place { survey: &mut survey, node: &checker.nodes[checker.root] }.deserialize(&mut parser).ok()?;
+    Place {
+        survey: &mut survey,
+        node: &checker.nodes[checker.root],
+    }
+    .deserialize(&mut parser)
+    .ok()?;
     (survey.finding != Some(Finding::Unclear) && parser.end().is_ok()).then_some(survey.violations)
 }
 
@@ -95,14 +102,25 @@ impl<'de> Visitor<'de> for Place<'_, '_> {
     #[inline(never)]
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
         let Place { survey, node } = self;
-        let (checker, mut open) = (survey.run.checker, survey.open(node.contested.has(Types::ARRAY))?);
+        let (checker, mut open) = (
+            survey.run.checker,
+            survey.open(node.contested.has(Types::ARRAY))?,
+        );
         if let Some(array) = node.streamed_array(checker) {
             for index in 0.. {
-                if access.next_element_seed(Place { survey, node: &checker.nodes[array.item(index)] })?.is_none() {
+                if access
+                    .next_element_seed(Place {
+                        survey,
+                        node: &checker.nodes[array.item(index)],
+                    })?
+                    .is_none()
+                {
                     survey.close(open, array.count.admits(index));
                     return Ok(());
                 }
-                if survey.finding.is_some() && !survey.place(&mut open, Path::Index(&Path::Root, index)) {
+                if survey.finding.is_some()
+                    && !survey.place(&mut open, Path::Index(&Path::Root, index))
+                {
                     break;
                 }
             }
@@ -114,17 +132,29 @@ impl<'de> Visitor<'de> for Place<'_, '_> {
     #[inline(never)]
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
         let Place { survey, node } = self;
-        let (checker, mut open) = (survey.run.checker, survey.open(node.contested.has(Types::OBJECT))?);
-        let (mut members, mut first_key, mut copied) = (Members::of(node, checker), None, String::new());
+        let (checker, mut open) = (
+            survey.run.checker,
+            survey.open(node.contested.has(Types::OBJECT))?,
+        );
+        let (mut members, mut first_key, mut copied) =
+            (Members::of(node, checker), None, String::new());
         while let Some(key) = access.next_key_seed(KeyInto(&mut copied))? {
             first_key = first_key.or(key);
             let key = key.unwrap_or(&copied);
-            let Some(Step::Read(node)) = members.as_mut().map(|members| members.enter(key, &mut survey.run)) else {
+            let Some(Step::Read(node)) = members
+                .as_mut()
+                .map(|members| members.enter(key, &mut survey.run))
+            else {
                 members = access.next_value().map(|IgnoredAny| None)?;
                 continue;
             };
             // Here we can see that a string follows, and serde_json would scan a `RawValue` twice.
-            if survey.skips_string_at(node) && survey.run.after(key).is_some_and(|value| value.starts_with('"')) {
+            if survey.skips_string_at(node)
+                && survey
+                    .run
+                    .after(key)
+                    .is_some_and(|value| value.starts_with('"'))
+            {
                 access.next_value::<IgnoredAny>()?;
                 continue;
             }
@@ -134,7 +164,11 @@ impl<'de> Visitor<'de> for Place<'_, '_> {
             }
         }
         let is_sound = matches!(&members, Some(members) if members.is_complete(checker));
-        if survey.close(open, is_sound) { Ok(()) } else { Place { survey, node }.reread(first_key) }
+        if survey.close(open, is_sound) {
+            Ok(())
+        } else {
+            Place { survey, node }.reread(first_key)
+        }
     }
 }
 
@@ -156,7 +190,11 @@ impl Survey<'_> {
     #[inline]
     fn open<E: de::Error>(&mut self, is_bet: bool) -> Result<Open, E> {
         self.bets += usize::from(is_bet);
-        Ok(Open { mark: self.run.descend()?, is_bet, placed: 0 })
+        Ok(Open {
+            mark: self.run.descend()?,
+            is_bet,
+            placed: 0,
+        })
     }
 
     /// Tells whether the finding is clear.
@@ -165,7 +203,8 @@ impl Survey<'_> {
         self.bets -= usize::from(open.is_bet);
         let is_clear = self.run.ascend(open.mark) && is_sound;
         if !is_clear {
-            self.violations.truncate(self.violations.len() - open.placed);
+            self.violations
+                .truncate(self.violations.len() - open.placed);
             self.finding = Some(Finding::Unclear);
         } else if open.placed > 0 {
             self.finding = Some(Finding::Recorded(open.placed));
@@ -176,9 +215,15 @@ impl Survey<'_> {
     /// Takes the finding about the value at `step`, and tells whether it was clear.
     #[cold]
     fn place(&mut self, open: &mut Open, step: Path) -> bool {
-        let Some(Finding::Recorded(count)) = self.finding.take() else { return false };
+        let Some(Finding::Recorded(count)) = self.finding.take() else {
+            return false;
+        };
         let step = step.to_string();
-        self.violations.iter_mut().rev().take(count).for_each(|violation| violation.path.insert_str(0, &step));
+        self.violations
+            .iter_mut()
+            .rev()
+            .take(count)
+            .for_each(|violation| violation.path.insert_str(0, &step));
         open.placed += count;
         true
     }
@@ -191,7 +236,9 @@ impl Place<'_, '_> {
         if text.starts_with('"') {
             Ok(())
         } else {
-            input::parser(text).deserialize_any(self).map_err(de::Error::custom)
+            input::parser(text)
+                .deserialize_any(self)
+                .map_err(de::Error::custom)
         }
     }
 
@@ -202,17 +249,30 @@ impl Place<'_, '_> {
         }
         self.survey.finding = Some(Finding::Unclear);
         // The message would quote its digits, which we no longer have.
-        let is_inexact = matches!(scalar, Scalar::Number(Number::Float(float)) if float.abs() >= INEXACT);
-        if self.survey.bets > 0 || is_inexact { Ok(()) } else { self.judge(&scalar.into()) }
+        let is_inexact =
+            matches!(scalar, Scalar::Number(Number::Float(float)) if float.abs() >= INEXACT);
+        if self.survey.bets > 0 || is_inexact {
+            Ok(())
+        } else {
+            self.judge(&scalar.into())
+        }
     }
 
     /// Reads again the object that has just ended.
     #[cold]
     fn reread<E: de::Error>(self, first_key: Option<&str>) -> Result<(), E> {
-        let Survey { run, bets, allowance, .. } = self.survey;
+        let Survey {
+            run,
+            bets,
+            allowance,
+            ..
+        } = self.survey;
         // Whether an item is unique is its array's business.
         let stands_alone = run.depth > 0 && *bets == 0 && !self.node.is_unique_item;
-        let Some(rest) = first_key.filter(|_| stands_alone).and_then(|key| run.object_from(run.offset(key)?)) else {
+        let Some(rest) = first_key
+            .filter(|_| stands_alone)
+            .and_then(|key| run.object_from(run.offset(key)?))
+        else {
             return Ok(());
         };
         let mut values = input::parser(rest).into_iter::<IgnoredAny>();
@@ -225,13 +285,24 @@ impl Place<'_, '_> {
 
     #[cold]
     fn judge<E: de::Error>(self, json: &Json) -> Result<(), E> {
-        let Survey { run, violations, finding, .. } = self.survey;
+        let Survey {
+            run,
+            violations,
+            finding,
+            ..
+        } = self.survey;
         let found = run.checker.violations(json, run.checker.id_of(self.node));
         // Repeated keys are listed before all else, and the list is cut short.
-        let has_repeats = found.first().is_some_and(|first| first.kind() == ErrorKind::DuplicateKey);
+        let has_repeats = found
+            .first()
+            .is_some_and(|first| first.kind() == ErrorKind::DuplicateKey);
         *finding = (!found.is_empty()).then_some(Finding::Recorded(found.len()));
         violations.extend(found);
-        if has_repeats || violations.len() > MAX_VIOLATIONS { Err(give_up()) } else { Ok(()) }
+        if has_repeats || violations.len() > MAX_VIOLATIONS {
+            Err(give_up())
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -242,5 +313,8 @@ fn give_up<E: de::Error>() -> E {
 /// Whether there are escapes, and no surrogate among them: skipping would not notice half a pair.
 fn is_worth_skipping_strings(text: &str) -> bool {
     // A fold, unlike a search for one byte, is vectorized.
-    text.bytes().fold(false, |found, byte| found | (byte == b'\\')) && !text.contains("\\ud") && !text.contains("\\uD")
+    text.bytes()
+        .fold(false, |found, byte| found | (byte == b'\\'))
+        && !text.contains("\\ud")
+        && !text.contains("\\uD")
 }

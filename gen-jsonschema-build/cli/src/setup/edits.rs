@@ -22,9 +22,17 @@ impl Edits {
         if !self.0.contains_key(path) {
             let original = match fs::read_to_string(path) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-                read => read.map_err(|error| Failure::invalid(format!("cannot read {}: {error}", path.display())))?,
+                read => read.map_err(|error| {
+                    Failure::invalid(format!("cannot read {}: {error}", path.display()))
+                })?,
             };
-            self.0.insert(path.to_owned(), Edit { original, ..Edit::default() });
+            self.0.insert(
+                path.to_owned(),
+                Edit {
+                    original,
+                    ..Edit::default()
+                },
+            );
         }
         Ok(self.0.entry(path.to_owned()).or_default())
     }
@@ -41,45 +49,81 @@ impl Edits {
     /// Inserts an item, ahead of any attribute that is inserted at the same place.
     pub fn insert(&mut self, path: &Path, at: LineColumn, text: &str) -> Result<(), Failure> {
         let edit = self.file(path)?;
-        edit.insertions.insert((edit.offset(at), false, text.to_owned()));
+        edit.insertions
+            .insert((edit.offset(at), false, text.to_owned()));
         Ok(())
     }
 
     /// Inserts a line above the code at `at`, indented like it; or just before it, if other code precedes it.
-    pub fn insert_before(&mut self, path: &Path, at: LineColumn, line: &str) -> Result<(), Failure> {
+    pub fn insert_before(
+        &mut self,
+        path: &Path,
+        at: LineColumn,
+        line: &str,
+    ) -> Result<(), Failure> {
         let edit = self.file(path)?;
         let (start, offset) = (edit.offset(LineColumn { column: 0, ..at }), edit.offset(at));
         let indent = &edit.original[start..offset];
-        let text = if indent.trim().is_empty() { format!("{line}\n{indent}") } else { format!("{line} ") };
+        let text = if indent.trim().is_empty() {
+            format!("{line}\n{indent}")
+        } else {
+            format!("{line} ")
+        };
         edit.insertions.insert((offset, true, text));
         Ok(())
     }
 
-    pub fn insert_after_line(&mut self, path: &Path, line: usize, text: &str) -> Result<(), Failure> {
+    pub fn insert_after_line(
+        &mut self,
+        path: &Path,
+        line: usize,
+        text: &str,
+    ) -> Result<(), Failure> {
         let edit = self.file(path)?;
-        let offset = edit.offset(LineColumn { line: line.saturating_add(1), column: 0 });
+        let offset = edit.offset(LineColumn {
+            line: line.saturating_add(1),
+            column: 0,
+        });
         let ends_line = offset == 0 || edit.original[..offset].ends_with('\n');
-        edit.insertions.insert((offset, false, format!("{}{text}\n", if ends_line { "" } else { "\n" })));
+        edit.insertions.insert((
+            offset,
+            false,
+            format!("{}{text}\n", if ends_line { "" } else { "\n" }),
+        ));
         Ok(())
     }
 
     fn changed(&self) -> impl Iterator<Item = (&PathBuf, &str, String)> {
-        self.0.iter().map(|(path, edit)| (path, &*edit.original, edit.result())).filter(|(_, old, new)| old != new)
+        self.0
+            .iter()
+            .map(|(path, edit)| (path, &*edit.original, edit.result()))
+            .filter(|(_, old, new)| old != new)
     }
 
     pub fn diff(&self, folder: &Path) -> String {
         let diff = |(path, old, new): (&PathBuf, &str, String)| {
-            let name = path.strip_prefix(folder).unwrap_or(path).display().to_string();
-            similar::TextDiff::from_lines(old, &new).unified_diff().header(&name, &name).to_string()
+            let name = path
+                .strip_prefix(folder)
+                .unwrap_or(path)
+                .display()
+                .to_string();
+            similar::TextDiff::from_lines(old, &new)
+                .unified_diff()
+                .header(&name, &name)
+                .to_string()
         };
         self.changed().map(diff).collect()
     }
 
     pub fn write(&self, folder: &Path, output: &mut String) -> Result<(), Failure> {
         for (path, _, new) in self.changed() {
-            replace_whole(path, &new)
-                .map_err(|error| Failure::invalid(format!("cannot write {}: {error}", path.display())))?;
-            *output += &format!("wrote {}\n", path.strip_prefix(folder).unwrap_or(path).display());
+            replace_whole(path, &new).map_err(|error| {
+                Failure::invalid(format!("cannot write {}: {error}", path.display()))
+            })?;
+            *output += &format!(
+                "wrote {}\n",
+                path.strip_prefix(folder).unwrap_or(path).display()
+            );
         }
         Ok(())
     }
@@ -87,19 +131,43 @@ impl Edits {
 
 impl Edit {
     fn mark(&self) -> &str {
-        if self.original.starts_with('\u{feff}') { "\u{feff}" } else { "" }
+        if self.original.starts_with('\u{feff}') {
+            "\u{feff}"
+        } else {
+            ""
+        }
     }
 
     fn offset(&self, at: LineColumn) -> usize {
         let text = &self.original[self.mark().len()..];
-        let start: usize = text.split_inclusive('\n').take(at.line - 1).map(str::len).sum();
-        self.mark().len() + start + text[start..].chars().take(at.column).map(char::len_utf8).sum::<usize>()
+        let start: usize = text
+            .split_inclusive('\n')
+            .take(at.line - 1)
+            .map(str::len)
+            .sum();
+        self.mark().len()
+            + start
+            + text[start..]
+                .chars()
+                .take(at.column)
+                .map(char::len_utf8)
+                .sum::<usize>()
     }
 
     fn result(&self) -> String {
-        let line_end = if self.original.contains("\r\n") { "\r\n" } else { "\n" };
+        let line_end = if self.original.contains("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        };
         if let Some(replacement) = &self.replacement {
-            return format!("{}{}", self.mark(), replacement.trim_start_matches('\u{feff}').replace('\n', line_end));
+            return format!(
+                "{}{}",
+                self.mark(),
+                replacement
+                    .trim_start_matches('\u{feff}')
+                    .replace('\n', line_end)
+            );
         }
         let mut result = self.original.clone();
         for (offset, _, text) in self.insertions.iter().rev() {
@@ -114,7 +182,9 @@ fn replace_whole(path: &Path, text: &str) -> io::Result<()> {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let temporary = path.with_added_extension(format!("{}.tmp", std::process::id()));
     let written = fs::write(&temporary, text).and_then(|()| {
-        fs::metadata(&path).map_or(Ok(()), |old| fs::set_permissions(&temporary, old.permissions()))?;
+        fs::metadata(&path).map_or(Ok(()), |old| {
+            fs::set_permissions(&temporary, old.permissions())
+        })?;
         fs::rename(&temporary, &path)
     });
     written.inspect_err(|_| drop(fs::remove_file(&temporary)))

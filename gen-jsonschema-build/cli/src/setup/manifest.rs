@@ -17,19 +17,26 @@ pub fn depend(
         return Ok(key.replace('-', "_"));
     }
     let is_inherited = workspace.root().is_some_and(|(_, root)| {
-        root["workspace"].get("dependencies").is_some_and(|table| table.get(package).is_some())
+        root["workspace"]
+            .get("dependencies")
+            .is_some_and(|table| table.get(package).is_some())
     });
     let from = |key: &str, source: Value| value(InlineTable::from_iter([(key, source)]));
     let entry = match (&new.path, &new.git) {
         (Some(checkout), _) => {
             let folder = checkout.join(package).canonicalize();
-            let folder =
-                folder.map_err(|_| Failure::misuse(format!("there is no {package} in {}", checkout.display())))?;
+            let folder = folder.map_err(|_| {
+                Failure::misuse(format!("there is no {package} in {}", checkout.display()))
+            })?;
             from("path", (&*folder.to_string_lossy()).into())
         }
         (_, Some(url)) => from("git", url.into()),
         _ if is_inherited => from("workspace", true.into()),
-        _ => value(concat!(env!("CARGO_PKG_VERSION_MAJOR"), ".", env!("CARGO_PKG_VERSION_MINOR"))),
+        _ => value(concat!(
+            env!("CARGO_PKG_VERSION_MAJOR"),
+            ".",
+            env!("CARGO_PKG_VERSION_MINOR")
+        )),
     };
     table_at(manifest, &[table])?.insert(package, entry);
     Ok(package.replace('-', "_"))
@@ -37,16 +44,22 @@ pub fn depend(
 
 /// Lists a type that no derive can be put on.
 pub fn add_root(manifest: &mut DocumentMut, path: &str) -> Result<(), Failure> {
-    let roots =
-        table_at(manifest, &["package", "metadata", "jsonschema"])?.entry("roots").or_insert(value(Array::new()));
-    let roots = roots.as_array_mut().ok_or_else(|| Failure::invalid("`roots` in Cargo.toml is not a list"))?;
+    let roots = table_at(manifest, &["package", "metadata", "jsonschema"])?
+        .entry("roots")
+        .or_insert(value(Array::new()));
+    let roots = roots
+        .as_array_mut()
+        .ok_or_else(|| Failure::invalid("`roots` in Cargo.toml is not a list"))?;
     if !roots.iter().any(|root| root.as_str() == Some(path)) {
         roots.push(path);
     }
     Ok(())
 }
 
-fn table_at<'a>(manifest: &'a mut DocumentMut, path: &[&str]) -> Result<&'a mut dyn TableLike, Failure> {
+fn table_at<'a>(
+    manifest: &'a mut DocumentMut,
+    path: &[&str],
+) -> Result<&'a mut dyn TableLike, Failure> {
     let mut table: &mut dyn TableLike = manifest.as_table_mut();
     for key in path {
         let mut implicit = Table::new();

@@ -34,18 +34,42 @@ pub struct New {
 pub fn run(workspace: &Workspace, new: &New, output: &mut String) -> Result<(), Failure> {
     let folder = &*workspace.folder;
     let Some(package) = workspace.manifest.get("package") else {
-        return Err(Failure::misuse("this is the root of a workspace; name one of its members with --target"));
+        return Err(Failure::misuse(
+            "this is the root of a workspace; name one of its members with --target",
+        ));
     };
-    let crate_roots = project(folder, None).crate_roots().map_err(Failure::Invalid)?;
+    let crate_roots = project(folder, None)
+        .crate_roots()
+        .map_err(Failure::Invalid)?;
     let mut manifest = workspace.manifest.clone();
-    let runtime = manifest::depend(&mut manifest, workspace, "dependencies", "gen-jsonschema-runtime", new)?;
-    let generator = manifest::depend(&mut manifest, workspace, "build-dependencies", BUILD_CRATE, new)?;
+    let runtime = manifest::depend(
+        &mut manifest,
+        workspace,
+        "dependencies",
+        "gen-jsonschema-runtime",
+        new,
+    )?;
+    let generator = manifest::depend(
+        &mut manifest,
+        workspace,
+        "build-dependencies",
+        BUILD_CRATE,
+        new,
+    )?;
 
     let (mut edits, mut including) = (Edits::default(), Vec::new());
-    for name in new.types.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
+    for name in new
+        .types
+        .iter()
+        .map(|name| name.trim())
+        .filter(|name| !name.is_empty())
+    {
         let ty = inspect::find(&[folder], name, None)?;
         if ty.is_generic {
-            return Err(Failure::misuse(format!("`{name}` has parameters; give them, as in `{}<String>`", ty.path)));
+            return Err(Failure::misuse(format!(
+                "`{name}` has parameters; give them, as in `{}<String>`",
+                ty.path
+            )));
         }
         match ty.declaration.filter(|declaration| declaration.is_data) {
             Some(declaration) => {
@@ -70,9 +94,15 @@ pub fn run(workspace: &Workspace, new: &New, output: &mut String) -> Result<(), 
     }
     let script = match package.get("build") {
         Some(setting) if setting.as_bool() == Some(false) => {
-            return Err(Failure::invalid("Cargo.toml turns the build script off with `build = false`"));
+            return Err(Failure::invalid(
+                "Cargo.toml turns the build script off with `build = false`",
+            ));
         }
-        setting => folder.join(setting.and_then(|setting| setting.as_str()).unwrap_or("build.rs")),
+        setting => folder.join(
+            setting
+                .and_then(|setting| setting.as_str())
+                .unwrap_or("build.rs"),
+        ),
     };
     add_call(&mut edits, &script, &generator)?;
     if manifest.to_string() != workspace.manifest.to_string() {
@@ -84,33 +114,62 @@ pub fn run(workspace: &Workspace, new: &New, output: &mut String) -> Result<(), 
         return Ok(());
     }
     edits.write(folder, output)?;
-    if new.generate { crate::generate(workspace, &[folder], &Generate::default(), output) } else { Ok(()) }
+    if new.generate {
+        crate::generate(workspace, &[folder], &Generate::default(), output)
+    } else {
+        Ok(())
+    }
 }
 
 /// The file's syntax, unless its code already mentions `word`.
-fn parse_unless_present(edits: &mut Edits, path: &Path, word: &str) -> Result<Option<syn::File>, Failure> {
+fn parse_unless_present(
+    edits: &mut Edits,
+    path: &Path,
+    word: &str,
+) -> Result<Option<syn::File>, Failure> {
     let text = edits.original(path)?;
-    if text.trim_start_matches('\u{feff}').parse::<TokenStream>().is_ok_and(|tokens| tokens.to_string().contains(word))
+    if text
+        .trim_start_matches('\u{feff}')
+        .parse::<TokenStream>()
+        .is_ok_and(|tokens| tokens.to_string().contains(word))
     {
         return Ok(None);
     }
-    let unparsed =
-        |error: syn::Error| Failure::invalid(format!("{}:{}: {error}", path.display(), error.span().start().line));
+    let unparsed = |error: syn::Error| {
+        Failure::invalid(format!(
+            "{}:{}: {error}",
+            path.display(),
+            error.span().start().line
+        ))
+    };
     syn::parse_file(text).map(Some).map_err(unparsed)
 }
 
 /// Before the first item that is not an import or a `mod name;`.
 fn add_include(edits: &mut Edits, crate_root: &Path) -> Result<(), Failure> {
-    let Some(file) = parse_unless_present(edits, crate_root, "jsonschema_gen.rs")? else { return Ok(()) };
+    let Some(file) = parse_unless_present(edits, crate_root, "jsonschema_gen.rs")? else {
+        return Ok(());
+    };
     let is_header = |item: &&syn::Item| {
         matches!(
             item,
-            syn::Item::Use(_) | syn::Item::ExternCrate(_) | syn::Item::Mod(syn::ItemMod { content: None, .. })
+            syn::Item::Use(_)
+                | syn::Item::ExternCrate(_)
+                | syn::Item::Mod(syn::ItemMod { content: None, .. })
         )
     };
-    let header_end =
-        file.items.iter().take_while(is_header).last().map(Spanned::span).or(file.attrs.last().map(Spanned::span));
-    let first_other = file.items.iter().find(|item| !is_header(item)).map(|item| item.span().start());
+    let header_end = file
+        .items
+        .iter()
+        .take_while(is_header)
+        .last()
+        .map(Spanned::span)
+        .or(file.attrs.last().map(Spanned::span));
+    let first_other = file
+        .items
+        .iter()
+        .find(|item| !is_header(item))
+        .map(|item| item.span().start());
     match (header_end.map(|span| span.end()), first_other) {
         (Some(end), next) if next.is_none_or(|next| next.line > end.line) => {
             edits.insert_after_line(crate_root, end.line, &format!("\n{INCLUDE}"))
@@ -126,7 +185,9 @@ fn add_call(edits: &mut Edits, script: &Path, generator: &str) -> Result<(), Fai
     if !script.exists() {
         return edits.replace(script, &format!("fn main() {{\n    {call}\n}}\n"));
     }
-    let Some(file) = parse_unless_present(edits, script, generator)? else { return Ok(()) };
+    let Some(file) = parse_unless_present(edits, script, generator)? else {
+        return Ok(());
+    };
     let main = file.items.iter().find_map(|item| {
         if let syn::Item::Fn(function) = item {
             Some(function).filter(|function| function.sig.ident == "main")
@@ -135,14 +196,26 @@ fn add_call(edits: &mut Edits, script: &Path, generator: &str) -> Result<(), Fai
         }
     });
     let main = main.ok_or_else(|| {
-        Failure::invalid(format!("{} has no `fn main`; call `{call}` from it yourself", script.display()))
+        Failure::invalid(format!(
+            "{} has no `fn main`; call `{call}` from it yourself",
+            script.display()
+        ))
     })?;
     match main.block.stmts.first() {
         Some(first) => edits.insert_before(script, first.span().start(), &call),
         None => {
-            let (open, close) =
-                (main.block.brace_token.span.open().start(), main.block.brace_token.span.close().start());
-            edits.insert(script, close, &format!("{}    {call}\n", if open.line == close.line { "\n" } else { "" }))
+            let (open, close) = (
+                main.block.brace_token.span.open().start(),
+                main.block.brace_token.span.close().start(),
+            );
+            edits.insert(
+                script,
+                close,
+                &format!(
+                    "{}    {call}\n",
+                    if open.line == close.line { "\n" } else { "" }
+                ),
+            )
         }
     }
 }

@@ -47,7 +47,11 @@ impl TryFrom<String> for User {
     type Error = &'static str;
 
     fn try_from(name: String) -> Result<Self, Self::Error> {
-        if name == "root" { Err("that name is reserved") } else { Ok(User(name)) }
+        if name == "root" {
+            Err("that name is reserved")
+        } else {
+            Ok(User(name))
+        }
     }
 }
 

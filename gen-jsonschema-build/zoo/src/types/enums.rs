@@ -173,6 +173,12 @@ pub struct Holder {
 #[jsonschema(output)]
 #[serde(untagged)]
 pub enum Cousins {
-    Left { id: u8, left: bool },
-    Right { id: u8, right: super::recursion::Leaf },
+    Left {
+        id: u8,
+        left: bool,
+    },
+    Right {
+        id: u8,
+        right: super::recursion::Leaf,
+    },
 }

@@ -18,7 +18,12 @@ fn named_after(field: &Field) -> Schema {
 
 impl Edit {
     pub fn between(from: &[&str], to: &[&str]) -> Self {
-        Edit { from: inner::Middle::among(from), to: Box::new(inner::Place::among(to)), steps: Vec::new(), mode: None }
+        Edit {
+            from: inner::Middle::among(from),
+            to: Box::new(inner::Place::among(to)),
+            steps: Vec::new(),
+            mode: None,
+        }
     }
 }
 
@@ -46,13 +51,19 @@ pub mod inner {
 
     impl Middle {
         pub fn among(files: &[&str]) -> Self {
-            Middle { place: Place::among(files) }
+            Middle {
+                place: Place::among(files),
+            }
         }
     }
 
     impl Place {
         pub fn among(files: &[&str]) -> Self {
-            Place { file: String::new(), line: 0, existing: files.iter().map(ToString::to_string).collect() }
+            Place {
+                file: String::new(),
+                line: 0,
+                existing: files.iter().map(ToString::to_string).collect(),
+            }
         }
 
         fn files(&self) -> Schema {
@@ -60,11 +71,9 @@ pub mod inner {
         }
 
         fn lines(&self, field: &Field) -> Schema {
-            Schema::integer().keyword("maximum", self.existing.len()).description(format!(
-                "{} {}",
-                field.name(),
-                field.rust_name()
-            ))
+            Schema::integer()
+                .keyword("maximum", self.existing.len())
+                .description(format!("{} {}", field.name(), field.rust_name()))
         }
     }
 
@@ -89,7 +98,9 @@ pub mod inner {
 pub struct Percent(u8);
 
 fn percent() -> Schema {
-    Schema::integer().keyword("minimum", 0).keyword("maximum", 100)
+    Schema::integer()
+        .keyword("minimum", 0)
+        .keyword("maximum", 100)
 }
 
 #[derive(Debug, PartialEq, Deserialize, JsonSchema)]

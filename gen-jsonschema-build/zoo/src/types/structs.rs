@@ -80,7 +80,11 @@ pub struct ThreeStates {
     pub patch: Optional<Nullable<String>>,
     #[serde(default = "some")]
     pub defaults_to_some: Option<u8>,
-    #[serde(default, skip_serializing_if = "Option::is_none", with = "serde_with::rust::double_option")]
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        with = "serde_with::rust::double_option"
+    )]
     pub double: Option<Option<u8>>,
     #[serde(default, skip_serializing_if = "Optional::is_absent")]
     pub any: Optional<Value>,

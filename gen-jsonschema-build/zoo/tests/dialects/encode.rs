@@ -34,7 +34,9 @@ pub fn encode(value: &Value, original: &Value, wire: &Value) -> Option<Value> {
 }
 
 fn says(schema: &Value, words: &str) -> bool {
-    schema["description"].as_str().is_some_and(|description| description.contains(words))
+    schema["description"]
+        .as_str()
+        .is_some_and(|description| description.contains(words))
 }
 
 fn to(value: &Value, schema: &Value, root: &Value) -> Option<Value> {
@@ -42,7 +44,9 @@ fn to(value: &Value, schema: &Value, root: &Value) -> Option<Value> {
         return to(value, root.pointer(&reference[1..])?, root);
     }
     if says(schema, r#"{"value": null}"#) {
-        return Some(json!({ "value": to(value, &schema["anyOf"][0]["properties"]["value"], root)? }));
+        return Some(
+            json!({ "value": to(value, &schema["anyOf"][0]["properties"]["value"], root)? }),
+        );
     }
     if says(schema, "as JSON text") {
         return Some(value.to_string().into());
@@ -50,36 +54,58 @@ fn to(value: &Value, schema: &Value, root: &Value) -> Option<Value> {
     if let Some(branches) = schema["anyOf"].as_array() {
         return branches.iter().find_map(|branch| to(value, branch, root));
     }
-    if let Some(members) = schema["enum"].as_array().cloned().or(schema.get("const").map(|only| vec![only.clone()])) {
-        let respelt = value.as_str().map_or(value.to_string(), |text| text.replace('"', "'").replace('\n', " "));
+    if let Some(members) = schema["enum"]
+        .as_array()
+        .cloned()
+        .or(schema.get("const").map(|only| vec![only.clone()]))
+    {
+        let respelt = value.as_str().map_or(value.to_string(), |text| {
+            text.replace('"', "'").replace('\n', " ")
+        });
         return [value.clone(), json!(format!("{respelt}_2")), json!(respelt)]
             .into_iter()
             .find(|spelling| members.contains(spelling));
     }
     let types: Vec<&str> = schema["type"]
         .as_array()
-        .map_or(schema["type"].as_str().into_iter().collect(), |all| all.iter().filter_map(Value::as_str).collect());
+        .map_or(schema["type"].as_str().into_iter().collect(), |all| {
+            all.iter().filter_map(Value::as_str).collect()
+        });
     let has = |name| types.is_empty() || types.contains(&name);
     match value {
         _ if types.is_empty() => Some(value.clone()),
-        Value::Object(members) if says(schema, "list of entries") => entries(members.iter(), schema, root),
+        Value::Object(members) if says(schema, "list of entries") => {
+            entries(members.iter(), schema, root)
+        }
         Value::Object(members) if has("object") => object(members, schema, root),
         Value::Array(items) if schema["properties"].get("item_1").is_some() => object(
-            &items.iter().zip(1..).map(|(item, number)| (format!("item_{number}"), item.clone())).collect(),
+            &items
+                .iter()
+                .zip(1..)
+                .map(|(item, number)| (format!("item_{number}"), item.clone()))
+                .collect(),
             schema,
             root,
         ),
         Value::Array(items) if has("array") && !says(schema, "list of entries") => items
             .iter()
             .enumerate()
-            .map(|(index, item)| to(item, schema["prefixItems"].get(index).unwrap_or(&schema["items"]), root))
+            .map(|(index, item)| {
+                to(
+                    item,
+                    schema["prefixItems"].get(index).unwrap_or(&schema["items"]),
+                    root,
+                )
+            })
             .collect(),
         Value::Null if has("null") => Some(Value::Null),
         Value::Bool(_) if has("boolean") => Some(value.clone()),
         Value::String(_) if has("string") && !says(schema, "Always null") => {
             Some(value.clone()).filter(|_| fits(value, schema))
         }
-        Value::Number(number) if has("number") || has("integer") && number.as_f64()?.fract() == 0.0 => {
+        Value::Number(number)
+            if has("number") || has("integer") && number.as_f64()?.fract() == 0.0 =>
+        {
             Some(value.clone()).filter(|_| fits(value, schema))
         }
         _ => None,
@@ -97,20 +123,39 @@ fn fits(value: &Value, schema: &Value) -> bool {
     }
 }
 
-fn entries<'a>(members: impl Iterator<Item = (&'a String, &'a Value)>, schema: &Value, root: &Value) -> Option<Value> {
-    members.map(|(key, value)| to(&json!({ "key": key, "value": value }), &schema["items"], root)).collect()
+fn entries<'a>(
+    members: impl Iterator<Item = (&'a String, &'a Value)>,
+    schema: &Value,
+    root: &Value,
+) -> Option<Value> {
+    members
+        .map(|(key, value)| {
+            to(
+                &json!({ "key": key, "value": value }),
+                &schema["items"],
+                root,
+            )
+        })
+        .collect()
 }
 
 fn object(members: &Map<String, Value>, schema: &Value, root: &Value) -> Option<Value> {
     let (mut rest, mut reply) = (members.clone(), Map::new());
     let alphanumeric = |key: &str| key.replace(|char: char| !char.is_ascii_alphanumeric(), "_");
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-        let key = rest.keys().find(|key| *key == name || alphanumeric(key) == *name).cloned();
-        let is_required = schema["required"].as_array().is_some_and(|required| required.contains(&json!(name)));
+        let key = rest
+            .keys()
+            .find(|key| *key == name || alphanumeric(key) == *name)
+            .cloned();
+        let is_required = schema["required"]
+            .as_array()
+            .is_some_and(|required| required.contains(&json!(name)));
         let member = match key.and_then(|key| rest.shift_remove(&key)) {
             Some(member) => to(&member, property, root)?,
             None if !is_required => continue,
-            None if name == "other_entries" => entries(std::mem::take(&mut rest).iter(), property, root)?,
+            None if name == "other_entries" => {
+                entries(std::mem::take(&mut rest).iter(), property, root)?
+            }
             None if name == "variant" => property["enum"][0].clone(),
             None => property["anyOf"]
                 .as_array()
@@ -120,7 +165,16 @@ fn object(members: &Map<String, Value>, schema: &Value, root: &Value) -> Option<
         reply.insert(name.clone(), member);
     }
     for (key, member) in rest {
-        reply.insert(key, to(&member, schema.get("additionalProperties").filter(|rest| rest.is_object())?, root)?);
+        reply.insert(
+            key,
+            to(
+                &member,
+                schema
+                    .get("additionalProperties")
+                    .filter(|rest| rest.is_object())?,
+                root,
+            )?,
+        );
     }
     Some(reply.into())
 }

@@ -9,7 +9,12 @@ use zoo::{Case, cases, judge};
 
 fn adapted() -> Vec<(Case, DialectSchema)> {
     let adapt = |dialect| {
-        cases().into_iter().filter_map(move |case| case.schema.for_dialect(dialect).ok().map(|sent| (case, sent)))
+        cases().into_iter().filter_map(move |case| {
+            case.schema
+                .for_dialect(dialect)
+                .ok()
+                .map(|sent| (case, sent))
+        })
     };
     Dialect::ALL.iter().copied().flat_map(adapt).collect()
 }
@@ -18,10 +23,16 @@ fn adapted() -> Vec<(Case, DialectSchema)> {
 fn only_recursion_is_refused() {
     let mut refused = Vec::new();
     for case in cases() {
-        for error in Dialect::ALL.iter().filter_map(|dialect| case.schema.for_dialect(*dialect).err()) {
+        for error in Dialect::ALL
+            .iter()
+            .filter_map(|dialect| case.schema.for_dialect(*dialect).err())
+        {
             assert!(error.rule().contains("recursion"), "{error}");
             assert!(
-                case.schema.to_value().pointer(error.path()).is_some_and(|node| node["$ref"].is_string()),
+                case.schema
+                    .to_value()
+                    .pointer(error.path())
+                    .is_some_and(|node| node["$ref"].is_string()),
                 "{error}"
             );
             refused.push(format!("{} {}", case.name, error.dialect()));
@@ -35,22 +46,42 @@ fn only_recursion_is_refused() {
 #[test]
 fn no_rule_is_broken() {
     for (case, sent) in adapted() {
-        assert_eq!(rules::broken(sent.dialect(), &sent.to_value()), [""; 0], "{} as {sent:?}", case.name);
+        assert_eq!(
+            rules::broken(sent.dialect(), &sent.to_value()),
+            [""; 0],
+            "{} as {sent:?}",
+            case.name
+        );
     }
 }
 
 #[test]
 fn the_rule_check_can_fail() {
     for &dialect in Dialect::ALL {
-        assert!(cases().iter().filter(|case| !rules::broken(dialect, &case.schema.to_value()).is_empty()).count() > 10);
+        assert!(
+            cases()
+                .iter()
+                .filter(|case| !rules::broken(dialect, &case.schema.to_value()).is_empty())
+                .count()
+                > 10
+        );
     }
 }
 
 #[test]
 fn adapting_twice_changes_nothing() {
     for (case, sent) in adapted() {
-        let again = Schema::parse(sent.as_str()).unwrap().for_dialect(sent.dialect()).unwrap();
-        assert_eq!(again.as_str(), sent.as_str(), "{} in {}", case.name, sent.dialect());
+        let again = Schema::parse(sent.as_str())
+            .unwrap()
+            .for_dialect(sent.dialect())
+            .unwrap();
+        assert_eq!(
+            again.as_str(),
+            sent.as_str(),
+            "{} in {}",
+            case.name,
+            sent.dialect()
+        );
     }
 }
 
@@ -65,8 +96,8 @@ fn each_value_can_be_sent_and_comes_back_the_same() {
                 continue;
             }
             let context = format!("{} in {}: {instance}", case.name, sent.dialect());
-            let reply =
-                encode::encode(&instance, &schema, &wire).unwrap_or_else(|| panic!("{context} has no form in {sent}"));
+            let reply = encode::encode(&instance, &schema, &wire)
+                .unwrap_or_else(|| panic!("{context} has no form in {sent}"));
             assert!(accepts(&reply), "{context} as {reply}");
             assert_eq!(
                 (case.reply_equals)(sent.dialect(), &reply.to_string(), &instance.to_string()),
@@ -92,8 +123,18 @@ fn the_fast_path_reads_what_mending_would() {
             let mut generator = Generator::new(&wire, seed);
             let mut reply = generator.instance();
             (0..seed % 2).for_each(|_| generator.mutate(&mut reply));
-            let agreement = (case.replies_agree)(sent.dialect(), &reply.to_string(), &format!("```json\n{reply}\n```"));
-            assert_eq!(agreement, Ok(()), "{} in {}: {reply}", case.name, sent.dialect());
+            let agreement = (case.replies_agree)(
+                sent.dialect(),
+                &reply.to_string(),
+                &format!("```json\n{reply}\n```"),
+            );
+            assert_eq!(
+                agreement,
+                Ok(()),
+                "{} in {}: {reply}",
+                case.name,
+                sent.dialect()
+            );
         }
     }
 }
@@ -117,8 +158,15 @@ fn what_a_provider_may_send_fails_only_on_described_constraints() {
                     Range | Length | Pattern | Format | DuplicateItem | DuplicateKey | Decode
                 );
                 let is_described = violation.expected().contains("JSON")
-                    || ["Always null", "propertyNames"].iter().any(|words| sent.as_str().contains(words));
-                assert!(is_constraint || is_described, "{} in {}: {violation} in {reply}", case.name, sent.dialect());
+                    || ["Always null", "propertyNames"]
+                        .iter()
+                        .any(|words| sent.as_str().contains(words));
+                assert!(
+                    is_constraint || is_described,
+                    "{} in {}: {violation} in {reply}",
+                    case.name,
+                    sent.dialect()
+                );
                 assert!(
                     reply.pointer(violation.path()).is_some(),
                     "{} in {}: {violation} is not in {reply}",

@@ -26,25 +26,52 @@ fn keywords(dialect: Dialect) -> &'static str {
 }
 
 pub fn broken(dialect: Dialect, root: &Value) -> Vec<String> {
-    let mut check = Check { dialect, root, broken: Vec::new() };
-    check.rule(root["type"].as_str().is_some_and(|name| name.eq_ignore_ascii_case("object")), "the root is an object");
+    let mut check = Check {
+        dialect,
+        root,
+        broken: Vec::new(),
+    };
     check.rule(
-        ["anyOf", "oneOf", "allOf", "enum", "const", "not", "nullable"].iter().all(|key| root.get(key).is_none()),
+        root["type"]
+            .as_str()
+            .is_some_and(|name| name.eq_ignore_ascii_case("object")),
+        "the root is an object",
+    );
+    check.rule(
+        [
+            "anyOf", "oneOf", "allOf", "enum", "const", "not", "nullable",
+        ]
+        .iter()
+        .all(|key| root.get(key).is_none()),
         "the root is plain",
     );
-    for key in root["properties"].as_object().into_iter().flat_map(Map::keys) {
+    for key in root["properties"]
+        .as_object()
+        .into_iter()
+        .flat_map(Map::keys)
+    {
         let is_accepted = match dialect {
-            Anthropic | Mcp => key.chars().all(|char| char.is_ascii_alphanumeric() || "_.-".contains(char)),
+            Anthropic | Mcp => key
+                .chars()
+                .all(|char| char.is_ascii_alphanumeric() || "_.-".contains(char)),
             Gemini => {
-                key.chars().all(|char| char.is_ascii_alphanumeric() || char == '_')
+                key.chars()
+                    .all(|char| char.is_ascii_alphanumeric() || char == '_')
                     && !key.starts_with(char::is_numeric)
             }
             _ => true,
         };
-        check.rule(is_accepted && (1..=64).contains(&key.len()), "top-level keys are plain");
+        check.rule(
+            is_accepted && (1..=64).contains(&key.len()),
+            "top-level keys are plain",
+        );
     }
     check.node(root, 0);
-    root["$defs"].as_object().into_iter().flatten().for_each(|(_, definition)| check.node(definition, 0));
+    root["$defs"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .for_each(|(_, definition)| check.node(definition, 0));
     check.recursion(root, &mut Vec::new());
     check.broken
 }
@@ -69,37 +96,63 @@ impl<'a> Check<'a> {
     }
 
     fn target(&self, node: &'a Value) -> &'a Value {
-        node["$ref"].as_str().and_then(|reference| self.root.pointer(&reference[1..])).unwrap_or(node)
+        node["$ref"]
+            .as_str()
+            .and_then(|reference| self.root.pointer(&reference[1..]))
+            .unwrap_or(node)
     }
 
     fn node(&mut self, node: &'a Value, depth: usize) {
-        let Some(keys) = node.as_object() else { return self.rule(false, "no boolean schemas") };
-        let (dialect, name) = (self.dialect, node["type"].as_str().unwrap_or_default().to_lowercase());
+        let Some(keys) = node.as_object() else {
+            return self.rule(false, "no boolean schemas");
+        };
+        let (dialect, name) = (
+            self.dialect,
+            node["type"].as_str().unwrap_or_default().to_lowercase(),
+        );
         let depth = depth + usize::from(name == "object");
         let pattern = node["pattern"].as_str().unwrap_or_default();
         self.rule(!pattern.contains("\\p{"), "no Unicode classes");
-        self.rule(name != "array" || keys.contains_key("items") || dialect == GeminiJson, "arrays have items");
+        self.rule(
+            name != "array" || keys.contains_key("items") || dialect == GeminiJson,
+            "arrays have items",
+        );
         if let Some(reference) = node["$ref"].as_str() {
             self.rule(
                 reference.starts_with("#/$defs/") && !std::ptr::eq(self.target(node), node),
                 "references name definitions",
             );
-            self.rule(keys.len() == 1 || matches!(dialect, Anthropic | Mcp), "references are bare");
+            self.rule(
+                keys.len() == 1 || matches!(dialect, Anthropic | Mcp),
+                "references are bare",
+            );
         }
         if dialect != Mcp {
             keys.keys().for_each(|key| {
-                self.rule(keywords(dialect).split(' ').any(|known| known == key), &format!("no `{key}`"))
+                self.rule(
+                    keywords(dialect).split(' ').any(|known| known == key),
+                    &format!("no `{key}`"),
+                )
             });
             self.rule(!node["type"].is_array(), "one type");
             self.rule(
-                dialect == GeminiJson || !name.is_empty() || keys.contains_key("anyOf") || keys.contains_key("$ref"),
+                dialect == GeminiJson
+                    || !name.is_empty()
+                    || keys.contains_key("anyOf")
+                    || keys.contains_key("$ref"),
                 "a type is stated",
             );
             self.rule(
-                !["(?=", "(?!", "(?<", "\\b", "\\1"].iter().any(|mark| pattern.contains(mark)),
+                !["(?=", "(?!", "(?<", "\\b", "\\1"]
+                    .iter()
+                    .any(|mark| pattern.contains(mark)),
                 "patterns are simple",
             );
-            let beside: &[&str] = if dialect == Gemini { &["anyOf"] } else { &["anyOf", "title", "description"] };
+            let beside: &[&str] = if dialect == Gemini {
+                &["anyOf"]
+            } else {
+                &["anyOf", "title", "description"]
+            };
             self.rule(
                 !keys.contains_key("anyOf") || keys.keys().all(|key| beside.contains(&&**key)),
                 "little stands beside `anyOf`",
@@ -112,8 +165,10 @@ impl<'a> Check<'a> {
         if dialect == OpenAi {
             self.first_keys(node);
         }
-        let single =
-            ["items", "additionalProperties"].map(|key| &node[key]).into_iter().filter(|child| child.is_object());
+        let single = ["items", "additionalProperties"]
+            .map(|key| &node[key])
+            .into_iter()
+            .filter(|child| child.is_object());
         let children = properties(node)
             .map(|(_, child)| child)
             .chain(list(node, "anyOf"))
@@ -133,23 +188,49 @@ impl<'a> Check<'a> {
             self.rule(is_accepted, "the format is accepted");
         }
         for member in list(node, "enum") {
-            self.rule(!name.is_empty() && !member.is_array() && !member.is_object(), "enums are typed scalars");
-            self.rule(member.is_string() || matches!(self.dialect, OpenAi | Anthropic), "enums are strings");
             self.rule(
-                self.dialect != OpenAi || !member.as_str().is_some_and(|text| text.contains(['"', '\n'])),
+                !name.is_empty() && !member.is_array() && !member.is_object(),
+                "enums are typed scalars",
+            );
+            self.rule(
+                member.is_string() || matches!(self.dialect, OpenAi | Anthropic),
+                "enums are strings",
+            );
+            self.rule(
+                self.dialect != OpenAi
+                    || !member
+                        .as_str()
+                        .is_some_and(|text| text.contains(['"', '\n'])),
                 "literals are plain",
             );
         }
-        self.rule(self.dialect != Anthropic || node["minItems"].as_u64() <= Some(1), "`minItems` is 0 or 1");
-        let is_defined =
-            |name: &str| "STRING NUMBER INTEGER BOOLEAN ARRAY OBJECT".split(' ').any(|known| known == name);
-        self.rule(self.dialect != Gemini || node["type"].as_str().is_none_or(is_defined), "types are upper case");
+        self.rule(
+            self.dialect != Anthropic || node["minItems"].as_u64() <= Some(1),
+            "`minItems` is 0 or 1",
+        );
+        let is_defined = |name: &str| {
+            "STRING NUMBER INTEGER BOOLEAN ARRAY OBJECT"
+                .split(' ')
+                .any(|known| known == name)
+        };
+        self.rule(
+            self.dialect != Gemini || node["type"].as_str().is_none_or(is_defined),
+            "types are upper case",
+        );
     }
 
     fn object(&mut self, node: &Value, depth: usize) {
-        let names: Vec<Value> = properties(node).map(|(name, _)| name.as_str().into()).collect();
+        let names: Vec<Value> = properties(node)
+            .map(|(name, _)| name.as_str().into())
+            .collect();
         let required = list(node, "required");
-        self.rule(names.iter().filter(|name| required.contains(name)).eq(required), "`required` follows `properties`");
+        self.rule(
+            names
+                .iter()
+                .filter(|name| required.contains(name))
+                .eq(required),
+            "`required` follows `properties`",
+        );
         match self.dialect {
             OpenAi | Anthropic => {
                 self.rule(
@@ -163,16 +244,24 @@ impl<'a> Check<'a> {
                 );
             }
             Gemini => {
-                self.rule(!names.is_empty() || depth == 1, "nested objects have properties");
-                self.rule(list(node, "propertyOrdering") == names, "the order is given");
+                self.rule(
+                    !names.is_empty() || depth == 1,
+                    "nested objects have properties",
+                );
+                self.rule(
+                    list(node, "propertyOrdering") == names,
+                    "the order is given",
+                );
             }
             _ => {}
         }
     }
 
     fn first_keys(&mut self, node: &'a Value) {
-        let firsts: Vec<_> =
-            list(node, "anyOf").iter().filter_map(|branch| properties(self.target(branch)).next()).collect();
+        let firsts: Vec<_> = list(node, "anyOf")
+            .iter()
+            .filter_map(|branch| properties(self.target(branch)).next())
+            .collect();
         for (at, (key, schema)) in firsts.iter().enumerate() {
             let differs = |other: &Value| {
                 !list(schema, "enum").is_empty()
@@ -180,7 +269,9 @@ impl<'a> Check<'a> {
                     && list(schema, "enum") != list(other, "enum")
             };
             self.rule(
-                firsts[..at].iter().all(|(other_key, other)| other_key != key || differs(other)),
+                firsts[..at]
+                    .iter()
+                    .all(|(other_key, other)| other_key != key || differs(other)),
                 "first keys tell branches apart",
             );
         }
@@ -200,11 +291,25 @@ impl<'a> Check<'a> {
             self.recursion(self.target(node), open);
             open.pop();
         }
-        let members =
-            properties(node).map(|(name, child)| (child, !list(node, "required").contains(&name.as_str().into())));
-        let collections = [(&node["items"], node["minItems"].is_null()), (&node["additionalProperties"], true)];
-        let parts = list(node, "anyOf").iter().chain(list(node, "prefixItems")).map(|child| (child, false));
-        for (child, can_end) in members.chain(collections).chain(parts).filter(|(child, _)| child.is_object()) {
+        let members = properties(node).map(|(name, child)| {
+            (
+                child,
+                !list(node, "required").contains(&name.as_str().into()),
+            )
+        });
+        let collections = [
+            (&node["items"], node["minItems"].is_null()),
+            (&node["additionalProperties"], true),
+        ];
+        let parts = list(node, "anyOf")
+            .iter()
+            .chain(list(node, "prefixItems"))
+            .map(|child| (child, false));
+        for (child, can_end) in members
+            .chain(collections)
+            .chain(parts)
+            .filter(|(child, _)| child.is_object())
+        {
             open.push(("", can_end));
             self.recursion(child, open);
             open.pop();

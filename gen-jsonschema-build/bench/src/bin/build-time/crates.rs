@@ -22,13 +22,17 @@ impl Library {
     }
 
     fn dependencies(self) -> String {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap();
+        let root = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("../..")
+            .canonicalize()
+            .unwrap();
         let (root, has_boon) = (root.display(), self == Ours);
         match self {
             SerdeAlone => String::new(),
             Schemars => "schemars = '1'".to_owned(),
             SchemarsAndJsonschema => {
-                "schemars = '1'\njsonschema = { version = '0.68', default-features = false }".to_owned()
+                "schemars = '1'\njsonschema = { version = '0.68', default-features = false }"
+                    .to_owned()
             }
             Ours | OursWithoutBoon => format!(
                 "gen-jsonschema-runtime = {{ path = '{root}/gen-jsonschema-runtime', default-features = {has_boon} }}\n\
@@ -47,7 +51,11 @@ impl Library {
 
     /// The body of `fn use_of<T>(json: &str) -> usize`, and its bounds.
     fn usage(self, decodes: bool) -> (&'static str, String) {
-        let plain = if decodes { "usize::from(serde_json::from_str::<T>(json).is_ok())" } else { "json.len()" };
+        let plain = if decodes {
+            "usize::from(serde_json::from_str::<T>(json).is_ok())"
+        } else {
+            "json.len()"
+        };
         let schema = "serde_json::to_string(&schemars::schema_for!(T)).unwrap().len()";
         let valid = "jsonschema::is_valid(schemars::schema_for!(T).as_value(), &serde_json::from_str(json).unwrap())";
         let ours = if decodes {
@@ -58,17 +66,25 @@ impl Library {
         match self {
             SerdeAlone => ("Sized", plain.to_owned()),
             Schemars => ("schemars::JsonSchema", format!("{schema} + {plain}")),
-            SchemarsAndJsonschema => ("schemars::JsonSchema", format!("{schema} + usize::from({valid}) + {plain}")),
-            Ours | OursWithoutBoon => {
-                ("gen_jsonschema_runtime::JsonSchema", format!("T::schema().as_str().len() + {ours}"))
-            }
+            SchemarsAndJsonschema => (
+                "schemars::JsonSchema",
+                format!("{schema} + usize::from({valid}) + {plain}"),
+            ),
+            Ours | OursWithoutBoon => (
+                "gen_jsonschema_runtime::JsonSchema",
+                format!("T::schema().as_str().len() + {ours}"),
+            ),
         }
     }
 }
 
 /// Writes a binary crate in which every type's schema is used. With `decodes`, every type is also read from JSON.
 pub fn write(parent: &Path, library: Library, types: usize, decodes: bool) -> PathBuf {
-    let name = format!("{}{types}{}", library.name(), if decodes { "d" } else { "" });
+    let name = format!(
+        "{}{types}{}",
+        library.name(),
+        if decodes { "d" } else { "" }
+    );
     let folder = parent.join(&name);
     fs::create_dir_all(folder.join("src")).unwrap();
     let serde = "serde = { version = '1', features = ['derive'] }\nserde_json = '1'";
@@ -83,12 +99,20 @@ pub fn write(parent: &Path, library: Library, types: usize, decodes: bool) -> Pa
         "#![allow(dead_code)]\nfn use_of<T: serde::de::DeserializeOwned + {bounds}>(json: &str) -> usize {{ {body} }}\n"
     );
     if matches!(library, Ours | OursWithoutBoon) {
-        fs::write(folder.join("build.rs"), "fn main() { gen_jsonschema_build::generate(); }").unwrap();
+        fs::write(
+            folder.join("build.rs"),
+            "fn main() { gen_jsonschema_build::generate(); }",
+        )
+        .unwrap();
         main += "include!(concat!(env!(\"OUT_DIR\"), \"/jsonschema_gen.rs\"));\n";
     }
     let mut calls = String::new();
     for number in 0..types / TYPES_PER_MODULE {
-        fs::write(folder.join(format!("src/m{number}.rs")), module(number, library.derive())).unwrap();
+        fs::write(
+            folder.join(format!("src/m{number}.rs")),
+            module(number, library.derive()),
+        )
+        .unwrap();
         main += &format!("mod m{number};\n");
         calls += &format!("    total += m{number}::run(&json);\n");
     }
@@ -107,13 +131,23 @@ fn module(module: usize, derive: &str) -> String {
          pub enum T{first} {{\n    /// Not begun.\n    Waiting,\n    InProgress,\n    Done,\n}}\n"
     );
     for number in first + 1..first + TYPES_PER_MODULE {
-        let previous = if number % 3 == 0 { format!("Option<T{}>", number - 1) } else { "Option<u64>".to_owned() };
-        text += &format!("{}{}", record(number, first, &previous, derive), methods(number));
+        let previous = if number % 3 == 0 {
+            format!("Option<T{}>", number - 1)
+        } else {
+            "Option<u64>".to_owned()
+        };
+        text += &format!(
+            "{}{}",
+            record(number, first, &previous, derive),
+            methods(number)
+        );
     }
     let uses: String = (first..first + TYPES_PER_MODULE)
         .map(|number| format!("    total += crate::use_of::<T{number}>(json);\n"))
         .collect();
-    text + &format!("\npub fn run(json: &str) -> usize {{\n    let mut total = 1000;\n{uses}    total\n}}\n")
+    text + &format!(
+        "\npub fn run(json: &str) -> usize {{\n    let mut total = 1000;\n{uses}    total\n}}\n"
+    )
 }
 
 fn record(number: usize, state: usize, previous: &str, derive: &str) -> String {

@@ -14,16 +14,41 @@ pub fn report() {
     let (text, sent) = (&value.to_string(), ToolCall::schema_for(OpenAi).unwrap());
     let fenced = format!("```json\n{text}\n```");
     let serde = || from_str::<ToolCall>(text).unwrap();
-    row("`from_value`", || ToolCall::from_value(&value).unwrap(), || ToolCall::deserialize(&value).unwrap());
-    row("`Checked<T>`", || from_str::<Checked<ToolCall>>(text).unwrap(), serde);
-    row("`ToolSet::from_call`", || Tools::from_call(OpenAi, "Edit", text).unwrap(), serde);
-    row("`read_reply`", || sent.read_reply(text).unwrap(), || from_str::<Value>(text).unwrap());
-    row("`from_reply`, in a code fence", || ToolCall::from_reply(OpenAi, &fenced).unwrap(), serde);
+    row(
+        "`from_value`",
+        || ToolCall::from_value(&value).unwrap(),
+        || ToolCall::deserialize(&value).unwrap(),
+    );
+    row(
+        "`Checked<T>`",
+        || from_str::<Checked<ToolCall>>(text).unwrap(),
+        serde,
+    );
+    row(
+        "`ToolSet::from_call`",
+        || Tools::from_call(OpenAi, "Edit", text).unwrap(),
+        serde,
+    );
+    row(
+        "`read_reply`",
+        || sent.read_reply(text).unwrap(),
+        || from_str::<Value>(text).unwrap(),
+    );
+    row(
+        "`from_reply`, in a code fence",
+        || ToolCall::from_reply(OpenAi, &fenced).unwrap(),
+        serde,
+    );
 
     let list = |item: Value| json!({ "items": vec![item; 150] }).to_string();
-    let (plain, reply) = (list(json!(["name", 7, 0.5])), list(json!({ "item_1": "name", "item_2": 7, "item_3": 0.5 })));
+    let (plain, reply) = (
+        list(json!(["name", 7, 0.5])),
+        list(json!({ "item_1": "name", "item_2": 7, "item_3": 0.5 })),
+    );
     let ours = || Tuples::from_reply(OpenAi, &reply).unwrap();
-    row("`from_reply`, 150 tuples as objects", ours, || from_str::<Tuples>(&plain).unwrap());
+    row("`from_reply`, 150 tuples as objects", ours, || {
+        from_str::<Tuples>(&plain).unwrap()
+    });
 }
 
 fn row<A, B>(name: &str, ours: impl Fn() -> A, serde: impl Fn() -> B) {

@@ -42,10 +42,24 @@ pub struct Events {
 #[derive(Deserialize, schemars::JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Event {
-    Created { id: u32, owner: String, public: bool },
-    Moved { id: u32, from: String, to: String },
-    Rated { id: u32, stars: u8, weight: f64 },
-    Deleted { id: u32 },
+    Created {
+        id: u32,
+        owner: String,
+        public: bool,
+    },
+    Moved {
+        id: u32,
+        from: String,
+        to: String,
+    },
+    Rated {
+        id: u32,
+        stars: u8,
+        weight: f64,
+    },
+    Deleted {
+        id: u32,
+    },
 }
 
 #[derive(Deserialize, JsonSchema, schemars::JsonSchema)]
@@ -130,7 +144,9 @@ pub fn tool_call(n: usize) -> Value {
 pub fn tag_first(n: usize) -> Value {
     match n % 4 {
         0 => json!({ "type": "created", "id": n, "owner": format!("user-{n}"), "public": true }),
-        1 => json!({ "type": "moved", "id": n, "from": "inbox/drafts", "to": format!("archive/{n}") }),
+        1 => {
+            json!({ "type": "moved", "id": n, "from": "inbox/drafts", "to": format!("archive/{n}") })
+        }
         2 => json!({ "type": "rated", "id": n, "stars": n % 6, "weight": 0.25 }),
         _ => json!({ "type": "deleted", "id": n }),
     }
@@ -143,7 +159,9 @@ pub fn tag_last(n: usize) -> Value {
 }
 
 pub fn map(n: usize) -> Value {
-    (0..12).map(|key| (format!("metric_{}", n * 7 + key * 31), n * key)).collect()
+    (0..12)
+        .map(|key| (format!("metric_{}", n * 7 + key * 31), n * key))
+        .collect()
 }
 
 pub fn text(n: usize) -> Value {
