@@ -76,6 +76,7 @@ pub fn load(path: &Path, key: &str, files: &Files, lexer: &Lexer) -> Option<Resu
             path,
             package,
             is_default,
+            is_partial: false,
             files,
         }),
     })

@@ -43,6 +43,13 @@ impl Site {
         }
     }
 
+    pub fn span(&self) -> Span {
+        match self.place {
+            Place::Tokens(span) => span,
+            Place::Bytes(_) => Span::call_site(),
+        }
+    }
+
     pub fn range(&self) -> Range<usize> {
         let range = match &self.place {
             Place::Tokens(span) => span.byte_range(),
@@ -58,10 +65,10 @@ impl Site {
 pub enum Cause {
     #[default]
     Other,
-    /// The source does not parse, which rustc will explain better.
-    Syntax,
-    /// A type's declaration is not at hand.
-    ForeignType,
+    /// The source does not compile, and rustc will explain that better.
+    Rustc,
+    /// A dependency's source is not on this machine.
+    MissingSource,
     /// serde itself would fail on, or drop part of, JSON that any truthful schema accepts.
     SerdeMisreads,
 }
@@ -79,6 +86,7 @@ struct Parts {
     cause: Cause,
 }
 
+pub type Errors = Vec<Diagnostic>;
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 impl Diagnostic {
@@ -132,6 +140,30 @@ impl Diagnostic {
         self
     }
 
+    /// Adds what `obstacle` says as the reason for this error.
+    pub fn caused_by(mut self, obstacle: &Diagnostic) -> Self {
+        let Parts {
+            message,
+            site,
+            related,
+            notes,
+            helps,
+            cause,
+        } = Parts::clone(&obstacle.0);
+        self.0.message += &format!(": {message}");
+        self.0
+            .related
+            .extend(site.map(|site| (site, "because of this".to_owned())));
+        self.0.related.extend(related);
+        self.0.notes.extend(notes);
+        self.0.helps.extend(helps);
+        self.because(cause)
+    }
+
+    pub fn has_help_with(&self, words: &str) -> bool {
+        self.0.helps.iter().any(|help| help.contains(words))
+    }
+
     pub fn cause(&self) -> Cause {
         self.0.cause
     }
@@ -149,7 +181,8 @@ impl Diagnostic {
         format!("{}:{line}: {}", site.file.shown, self.0.message)
     }
 
-    fn key(&self) -> (Option<(&str, usize)>, &str) {
+    /// Two errors with one key are the same error.
+    pub fn key(&self) -> (Option<(&str, usize)>, &str) {
         (
             self.0
                 .site
@@ -190,7 +223,7 @@ impl Diagnostic {
             );
             group = group.elements(
                 far.into_iter()
-                    .map(|related| excerpt(&related.0).annotation(context(related))),
+                    .map(|related @ (other, _)| excerpt(other).annotation(context(related))),
             );
         }
         group = group.elements(notes.iter().map(|note| Level::NOTE.message(note)));

@@ -101,6 +101,11 @@ impl Files {
             })
     }
 
+    /// A file that never changes, and so need not be remembered: an archive in Cargo's cache.
+    pub fn read_immutable(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.system.read(path)
+    }
+
     pub fn exists(&self, path: &Path) -> bool {
         !self
             .read_source(path)
@@ -164,9 +169,18 @@ pub fn normalize(path: &Path) -> PathBuf {
     for part in path.components() {
         match part {
             Component::CurDir => {}
-            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            Component::ParentDir if normal.file_name().is_some() => {
+                normal.pop();
+            }
             part => normal.push(part),
         }
     }
     normal
+}
+
+/// A digest as `sha256sum` and Cargo write it.
+pub fn hex(digest: &[u8]) -> String {
+    let (halves, _) = digest.as_chunks();
+    let half = |bytes: &[u8; 16]| format!("{:032x}", u128::from_be_bytes(*bytes));
+    halves.iter().map(half).collect()
 }

@@ -13,24 +13,24 @@
 //!
 //! Settings live in `Cargo.toml`, under `[package.metadata.jsonschema]`.
 
-mod analysis;
 mod cache;
+mod cargo;
+mod codegen;
 mod declaration;
 mod diagnostic;
 mod emit;
 mod files;
 mod handwritten;
-mod known;
+mod invocation;
 mod lower;
-mod output;
-mod package;
+mod model;
 mod pipeline;
 mod script;
-mod shape;
 mod source;
 mod store;
 #[cfg(test)]
 mod tests;
+mod tokens;
 #[doc(hidden)]
 pub mod tooling;
 mod verify;
@@ -43,13 +43,7 @@ mod verify;
 /// On failure it prints every error and ends the process, which fails the build.
 pub fn generate() {
     match pipeline::on_large_stack(script::run) {
-        Ok(lines) => print!(
-            "{}",
-            lines
-                .iter()
-                .map(|line| format!("cargo::{line}\n"))
-                .collect::<String>()
-        ),
+        Ok(instructions) => print!("{instructions}"),
         Err(errors) => {
             eprint!("{errors}");
             std::process::exit(1);

@@ -1,65 +1,54 @@
 //! The edge that faces Cargo: its variables in, its `cargo::` lines out.
 
 use crate::cache::{self, Results};
+use crate::cargo::{self, Build};
 use crate::diagnostic::render;
 use crate::files::{Disk, Files};
-use crate::package;
-use crate::pipeline::{self, Committed, Generated};
-use crate::source::{Build, Lexer};
+use crate::invocation;
+use crate::pipeline::{self, Committed, Generated, Job};
+use crate::source::Lexer;
 use crate::store::{self, Mode, Options};
 use std::env;
 use std::fs;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
-/// Returns the lines for Cargo, or the text of the errors.
-pub fn run() -> Result<Vec<String>, String> {
-    let variable = |name| {
-        env::var_os(name).map(PathBuf::from).ok_or(format!(
-            "error: {name} is not set; call `generate()` from build.rs\n"
-        ))
-    };
-    let (root, out_dir) = (variable("CARGO_MANIFEST_DIR")?, variable("OUT_DIR")?);
-    let mut files = Files::new(Disk, &root);
+/// Returns what to print for Cargo, or the text of the errors.
+pub fn run() -> Result<String, String> {
+    let (root, out_dir) = (folder_in("CARGO_MANIFEST_DIR")?, folder_in("OUT_DIR")?);
     let is_copy =
-        env::var_os("DOCS_RS").is_some() || package::is_copy(&Files::new(Disk, &root), &root);
+        env::var_os("DOCS_RS").is_some() || cargo::is_copy(&Files::new(Disk, &root), &root);
     let mode = if is_copy {
         Mode::Normal
     } else {
         Mode::from_env(false, false)?
     };
-    let build = this_build();
+    let job = Job {
+        build: this_build(),
+        invocation: invocation::of_build(&root, &out_dir, is_copy),
+        is_copy,
+    };
 
-    let (cache_path, mut warnings) = (out_dir.join("jsonschema.cache"), Vec::new());
-    let script_built = env::current_exe()
-        .and_then(fs::metadata)
-        .and_then(|script| script.modified())
-        .ok();
-    let key = format!("{script_built:?} {root:?} {build:?} {is_copy}");
     // Freeing every token one by one would take a tenth of the run.
     let mut lexer = ManuallyDrop::new(Lexer::default());
-    let cached = if mode == Mode::Force {
-        None
-    } else {
-        cache::load(&cache_path, &key, &files, &lexer)
+    let mut files = Files::new(Disk, &root);
+    let mut warnings = Vec::new();
+    let (cache_path, key) = (out_dir.join("jsonschema.cache"), cache_key(&root, &job));
+    let cached = match &key {
+        Some(key) if mode != Mode::Force => cache::load(&cache_path, key, &files, &lexer),
+        _ => None,
     };
     let (results, is_reusable) = match cached {
         Some(results) => (results, true),
         None => {
             files = Files::new(Disk, &root);
-            let mut generated = pipeline::generate(&files, &lexer, build.clone(), is_copy);
-            // Messages need the real text of the files, not their outlines.
-            if lexer.has_outlines() && !generated.as_ref().is_ok_and(Generated::is_clean) {
-                *lexer = Lexer::default();
-                generated = pipeline::generate(&files, &lexer, build, is_copy);
-            }
-            let generated = generated.map_err(|errors| render(&errors, false))?;
+            let generated = generate(&files, &mut lexer, &job)?;
             let is_clean = generated.is_clean();
             (results_of(generated, mode, &mut warnings)?, is_clean)
         }
     };
-    if is_reusable && script_built.is_some() {
-        cache::save(&cache_path, &key, &files, &lexer, &results);
+    if let (Some(key), true) = (&key, is_reusable) {
+        cache::save(&cache_path, key, &files, &lexer, &results);
     }
 
     let generated = out_dir.join("jsonschema_gen.rs");
@@ -68,47 +57,95 @@ pub fn run() -> Result<Vec<String>, String> {
             .map_err(|error| format!("error: cannot write {}: {error}\n", generated.display()))?;
     }
     let mut watched = inputs(&files, &lexer);
+    // The script has just written those, so to Cargo they would always be new.
+    watched.retain(|path| !path.starts_with(&out_dir));
     if let Some(folder) = &results.folder {
         // Cargo reruns us if a watched file is newer than this run's start, so ours get the time of their newest input.
-        let backdate_to = watched
+        let times = watched
             .iter()
-            .filter_map(|path| fs::metadata(path).and_then(|input| input.modified()).ok())
-            .max();
+            .filter_map(|path| fs::metadata(path).and_then(|input| input.modified()).ok());
         let backups = out_dir.join("jsonschema-backup");
         let options = Options {
             mode,
             backups: &backups,
-            backdate_to,
+            backdate_to: times.max(),
             tolerates_read_only: true,
             fix: "cargo build",
         };
         warnings.append(&mut folder.sync(&files, &options)?.warnings);
-        watched.extend(Some(folder.path.clone()).filter(|path| path.exists()));
+        if folder.path.exists() {
+            watched.push(folder.path.clone());
+        }
     }
     // A new binary changes no file that we have read.
-    let sources = root.join("src");
-    watched.extend((!is_copy && sources.is_dir()).then_some(sources));
+    if !is_copy && root.join("src").is_dir() {
+        watched.push(root.join("src"));
+    }
 
-    let variables = if is_copy {
-        &[][..]
-    } else {
-        &[store::NO_CHANGES, store::FORCE]
-    };
-    let lines = watched
+    let mut lines: Vec<_> = watched
         .iter()
-        .map(|path| format!("rerun-if-changed={}", watchable(path, &root)));
-    let lines = lines.chain(
-        variables
+        .map(|path| format!("rerun-if-changed={}", watchable(path, &root)))
+        .collect();
+    if !is_copy {
+        lines.extend(
+            [store::NO_CHANGES, store::FORCE].map(|name| format!("rerun-if-env-changed={name}")),
+        );
+    }
+    lines.extend(
+        warnings
             .iter()
-            .map(|name| format!("rerun-if-env-changed={name}")),
+            .map(|warning| format!("warning={}", warning.replace(char::is_control, " "))),
     );
+    let prefix = instruction_prefix();
     Ok(lines
-        .chain(
-            warnings
-                .iter()
-                .map(|warning| format!("warning={}", warning.replace(char::is_control, " "))),
-        )
+        .iter()
+        .map(|line| format!("{prefix}{line}\n"))
         .collect())
+}
+
+fn folder_in(variable: &str) -> Result<PathBuf, String> {
+    let unset = || format!("error: {variable} is not set; call `generate()` from build.rs\n");
+    env::var_os(variable).map(PathBuf::from).ok_or_else(unset)
+}
+
+/// Cargo refuses `cargo::` from a package whose `rust-version` is older than that spelling.
+fn instruction_prefix() -> &'static str {
+    let version = env::var("CARGO_PKG_RUST_VERSION").unwrap_or_default();
+    let minor = version
+        .split('.')
+        .nth(1)
+        .and_then(|minor| minor.parse::<u32>().ok());
+    if version == "1" || minor.is_some_and(|minor| minor < 77) {
+        "cargo:"
+    } else {
+        "cargo::"
+    }
+}
+
+/// All that a result depends on, besides files. `None` if there is no telling when this script was built.
+fn cache_key(root: &Path, job: &Job) -> Option<String> {
+    let built = env::current_exe()
+        .and_then(fs::metadata)
+        .and_then(|script| script.modified())
+        .ok()?;
+    let Job {
+        build,
+        invocation,
+        is_copy,
+    } = job;
+    Some(format!(
+        "{built:?} {root:?} {build:?} {invocation:?} {is_copy}"
+    ))
+}
+
+fn generate(files: &Files, lexer: &mut Lexer, job: &Job) -> Result<Generated, String> {
+    let mut generated = pipeline::generate(files, lexer, job);
+    // Messages need the real text of the files, not their outlines.
+    if lexer.has_outlines() && !generated.as_ref().is_ok_and(Generated::is_clean) {
+        *lexer = Lexer::default();
+        generated = pipeline::generate(files, lexer, job);
+    }
+    generated.map_err(|errors| render(&errors, false))
 }
 
 fn results_of(
@@ -141,7 +178,10 @@ fn results_of(
 }
 
 fn this_build() -> Build {
-    let mut build = Build::default();
+    let mut build = Build {
+        target: env::var("TARGET").unwrap_or_default(),
+        ..Build::default()
+    };
     for (name, values) in env::vars_os() {
         let (Some(name), Some(values)) = (
             name.to_str()

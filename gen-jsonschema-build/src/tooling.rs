@@ -2,13 +2,16 @@
 
 pub use crate::store::{Mode, Report};
 
-use crate::analysis::{Analysis, Errors, Schemas};
+use crate::cargo::{Build, Graph, Refs};
 use crate::declaration::Derives;
-use crate::diagnostic::{Cause, Diagnostic, Site, render};
+use crate::diagnostic::{Cause, Diagnostic, Errors, Site, render};
+use crate::emit::Schemas;
 use crate::files::{Disk, File, Files};
-use crate::package::Refs;
-use crate::pipeline::{self, on_large_stack};
-use crate::source::{Build, Cfg, DefId, ItemKind, Lexer, Program};
+use crate::invocation;
+use crate::lower::{KNOWN_ITEMS, Lowerer};
+use crate::model::Root;
+use crate::pipeline::{self, Committed, Job, on_large_stack};
+use crate::source::{Cfg, DefId, ItemKind, Lexer, Program, Reach};
 use crate::store::Options;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -81,7 +84,8 @@ impl Project<'_> {
     pub fn generate(&self, mode: Mode, backups: &Path) -> Result<Report, String> {
         on_large_stack(|| {
             let files = Files::new(Disk, self.folder);
-            let folder = pipeline::committed_folder(&files)
+            let folder = self
+                .committed(&files)
                 .map_err(|errors| render(&errors, self.colored))?;
             folder.sync(
                 &files,
@@ -94,6 +98,20 @@ impl Project<'_> {
                 },
             )
         })
+    }
+
+    fn committed(&self, files: &Files) -> Result<crate::store::Folder, Errors> {
+        let build = Build::committed(pipeline::read_package(files)?.committed_features());
+        let job = Job {
+            build,
+            invocation: invocation::in_folder(self.folder),
+            is_copy: false,
+        };
+        match pipeline::generate(files, &Lexer::default(), &job)?.committed {
+            Committed::Folder(folder) => Ok(folder),
+            Committed::Unknown { errors, .. } => Err(errors),
+            Committed::NotOurs => unreachable!("it was not called a copy"),
+        }
     }
 
     /// The root files of the library, the binaries and the `targets` setting.
@@ -121,156 +139,167 @@ impl Project<'_> {
                     Refs::Marked
                 };
             }
-            let cfg = Cfg::new(Build::committed(package.committed_features()), None);
-            let mut analysis = Analysis::new(Program::load(&files, &lexer, &package, cfg));
-            let types = self.select(&mut analysis, query);
-            match &analysis.lowerer.program.unreadable[..] {
-                [_, ..] if types.is_empty() || !matches!(query, Query::Named(_)) => {
-                    Err(render(&analysis.lowerer.program.unreadable, self.colored))
-                }
-                _ => Ok(types),
+            let graph = Graph::new(&files, &package, invocation::in_folder(self.folder));
+            let cfg = Cfg::new(&graph, Build::committed(package.committed_features()), None);
+            let mut program = Program::load(&graph, &lexer, cfg, KNOWN_ITEMS, Reach::Everywhere);
+
+            let mut types = Vec::new();
+            let catalog = pipeline::describe(&mut program, |lowerer| {
+                let (found, roots) = select(lowerer, query).into_iter().unzip();
+                types = found;
+                roots
+            });
+            for (ty, (_, schemas)) in types.iter_mut().zip(catalog.roots()) {
+                self.fill_in(ty, schemas);
             }
+            let may_lack_some = types.is_empty() || !matches!(query, Query::Named(_));
+            if may_lack_some && !program.unreadable.is_empty() {
+                return Err(render(&program.unreadable, self.colored));
+            }
+            Ok(types)
         })
     }
 
-    fn select(&self, analysis: &mut Analysis, query: Query) -> Vec<Type> {
-        let mut types = Vec::new();
-        for id in analysis.lowerer.program.own_types() {
-            let derives = Derives::of(&mut analysis.lowerer.program, id);
-            let (program, def) = (&analysis.lowerer.program, analysis.lowerer.program.def(id));
-            let is_serde = derives.deserialize.is_some() || derives.serialize.is_some();
-            let is_wanted = match query {
-                Query::Marked => derives.marked.is_some(),
-                Query::All => derives.marked.is_some() || is_serde,
-                Query::Named(name) => {
-                    let within = format!("{}::{}", program.module(def.module).path, def.item.name);
-                    let krate = &program.crate_of(def.module).name;
-                    name == def.item.name
-                        || [
-                            format!("crate{within}"),
-                            format!("{krate}{within}"),
-                            within[2..].to_owned(),
-                        ]
+    fn fill_in(&self, ty: &mut Type, schemas: &Result<Option<Schemas>, Errors>) {
+        match schemas {
+            Ok(Some(schemas)) => {
+                ty.is_rendered = !schemas.main.schema_fns.is_empty();
+                ty.schema = Ok(schemas.main.text.clone());
+            }
+            Ok(None) => {}
+            Err(errors) => {
+                ty.schema = Err(Failure {
+                    summary: errors.first().map(Diagnostic::one_line).unwrap_or_default(),
+                    rendered: render(errors, self.colored),
+                    is_misread_by_serde: errors
                         .iter()
-                        .any(|path| path == name)
-                }
-            };
-            if is_wanted && !derives.context(def.presence).is_test_only() {
-                types.push((
-                    is_serde || derives.marked.is_some(),
-                    self.declared(analysis, id, &derives),
-                ));
+                        .any(|error| error.cause() == Cause::SerdeMisreads),
+                });
             }
         }
-        // A bare name that one serde type has is unique enough.
-        if types.iter().any(|(is_serde, _)| *is_serde) {
-            types.retain(|(is_serde, _)| *is_serde);
-        }
-        let mut types: Vec<Type> = types.into_iter().map(|(_, found)| found).collect();
-        types.dedup_by(|a, b| {
-            a.path == b.path
-                && a.declaration.as_ref().map(|at| &at.file)
-                    == b.declaration.as_ref().map(|at| &at.file)
-        });
-        match query {
-            Query::Named(path) if types.is_empty() => {
-                types.extend(self.spelt(analysis, path, false))
-            }
-            Query::Named(_) => {}
-            Query::Marked | Query::All => {
-                for (path, _) in &Rc::clone(&analysis.package).settings.roots {
-                    match types.iter_mut().find(|known| known.path == *path) {
-                        Some(known) => known.is_marked = true,
-                        None => types.extend(self.spelt(analysis, path, true)),
-                    }
-                }
-            }
-        }
-        types
     }
+}
 
-    fn declared(&self, analysis: &mut Analysis, id: DefId, derives: &Derives) -> Type {
-        let def = analysis.lowerer.program.def(id).clone();
-        let (site, is_data) = (&def.item.site, matches!(def.item.kind, ItemKind::Data));
-        let is_generic = is_data
-            && analysis
-                .lowerer
-                .declaration(id)
-                .is_ok_and(|declaration| declaration.is_generic());
-        let ty = analysis
-            .lowerer
-            .instantiate(id, Vec::new(), || site.clone());
-        let schemas = ty
-            .map_err(Errors::from)
-            .and_then(|ty| analysis.schemas(ty, &def.item.name, site));
-        let program = &analysis.lowerer.program;
-        let target = program.crate_of(def.module).name.clone();
-        let crate_root = program.crate_of(def.module).root_file.clone();
-        let start = def.item.start();
-        let declaration = Declared {
-            file: site.file.path.clone(),
-            line_and_column: (start.line, start.column),
-            crate_root,
-            is_data,
-        };
-        let (is_marked, is_deserialized) =
-            (derives.marked.is_some(), derives.deserialize.is_some());
+impl Type {
+    fn new(path: &str, is_marked: bool) -> Self {
         Type {
-            target,
-            is_deserialized,
-            is_generic,
-            declaration: Some(declaration),
-            ..self.outcome(program.path_of(id), is_marked, schemas)
-        }
-    }
-
-    /// A type that is not a declaration's own path: a re-export, an instance of a generic type, another crate's.
-    fn spelt(&self, analysis: &mut Analysis, path: &str, is_marked: bool) -> Option<Type> {
-        let site = Site::bytes(
-            &Rc::new(File {
-                path: PathBuf::new(),
-                shown: "the type".to_owned(),
-                text: path.to_owned(),
-            }),
-            0..path.len(),
-        );
-        let library = analysis
-            .package
-            .library
-            .as_ref()
-            .and_then(|library| path.strip_prefix(&format!("{}::", library.name)));
-        let found = analysis.find(library.unwrap_or(path), &site);
-        let schemas = match found {
-            Err(_) if !is_marked => return None,
-            found => found
-                .map_err(Errors::from)
-                .and_then(|(ty, name)| analysis.schemas(ty, &name, &site)),
-        };
-        Some(self.outcome(path.to_owned(), is_marked, schemas))
-    }
-
-    fn outcome(&self, path: String, is_marked: bool, schemas: Result<Schemas, Errors>) -> Type {
-        let is_rendered = schemas
-            .as_ref()
-            .is_ok_and(|schemas| !schemas.main.providers.is_empty());
-        let schema = schemas
-            .map(|schemas| schemas.main.text)
-            .map_err(|errors| Failure {
-                summary: errors.first().map(Diagnostic::one_line).unwrap_or_default(),
-                rendered: render(&errors, self.colored),
-                is_misread_by_serde: errors
-                    .iter()
-                    .any(|error| error.cause() == Cause::SerdeMisreads),
-            });
-        Type {
-            path,
+            path: path.to_owned(),
             target: String::new(),
             is_marked,
             is_deserialized: false,
             is_generic: false,
             declaration: None,
-            schema,
-            is_rendered,
+            schema: Ok(String::new()),
+            is_rendered: false,
         }
+    }
+}
+
+/// The types that `query` asks for, each with its root.
+fn select(lowerer: &mut Lowerer, query: Query) -> Vec<(Type, Root)> {
+    let mut types = Vec::new();
+    for (id, derives) in declarations(lowerer.program, query) {
+        types.push((declared(lowerer, id, &derives), lowerer.declared_root(id)));
+    }
+    // A module that two crates share declares its types twice.
+    let mut seen = std::collections::HashSet::new();
+    types.retain(|(ty, _)| {
+        seen.insert((
+            ty.path.clone(),
+            ty.declaration.as_ref().map(|at| at.file.clone()),
+        ))
+    });
+
+    let package = Rc::clone(&lowerer.program.package);
+    match query {
+        Query::Named(_) if !types.is_empty() => {}
+        // It may be a re-export, an instance of a generic type, or another crate's.
+        Query::Named(path) => {
+            let file = File {
+                path: PathBuf::new(),
+                shown: "the type".to_owned(),
+                text: path.to_owned(),
+            };
+            let site = Site::bytes(&Rc::new(file), 0..path.len());
+            let in_library = package
+                .library
+                .as_ref()
+                .and_then(|library| path.strip_prefix(&format!("{}::", library.name)));
+            if let Ok(root) = lowerer.spelt_root(in_library.unwrap_or(path), &site) {
+                types.push((Type::new(path, false), root));
+            }
+        }
+        Query::Marked | Query::All => {
+            for ((path, _), root) in package.settings.roots.iter().zip(lowerer.listed_roots()) {
+                match types.iter_mut().find(|(known, _)| known.path == *path) {
+                    Some((known, _)) => known.is_marked = true,
+                    None => types.push((Type::new(path, true), root)),
+                }
+            }
+        }
+    }
+    types
+}
+
+fn declarations(program: &mut Program, query: Query) -> Vec<(DefId, Derives)> {
+    let is_serde = |derives: &Derives| {
+        derives.is_marked || derives.deserialize.is_some() || derives.serialize.is_some()
+    };
+    let mut found = Vec::new();
+    for krate in program.targets.clone() {
+        for id in program.types_of(krate) {
+            let is_compiled = program.def(id).presence.normally != Some(false);
+            if !is_compiled || matches!(query, Query::Named(name) if !is_named(program, id, name)) {
+                continue;
+            }
+            let derives = Derives::of(program, id);
+            let is_wanted = match query {
+                Query::Marked => derives.is_marked,
+                Query::All => is_serde(&derives),
+                Query::Named(_) => true,
+            };
+            if is_wanted {
+                found.push((id, derives));
+            }
+        }
+    }
+    // A bare name that one serde type has is unique enough.
+    if found.iter().any(|(_, derives)| is_serde(derives)) {
+        found.retain(|(_, derives)| is_serde(derives));
+    }
+    found
+}
+
+fn is_named(program: &Program, id: DefId, name: &str) -> bool {
+    let def = program.def(id);
+    let within = format!("{}::{}", program.module(def.module).path, def.item.name);
+    let starts = ["crate", &program.crate_of(def.module).name];
+    name == def.item.name
+        || name == &within[2..]
+        || name
+            .strip_suffix(&within)
+            .is_some_and(|start| starts.contains(&start))
+}
+
+fn declared(lowerer: &mut Lowerer, id: DefId, derives: &Derives) -> Type {
+    let def = lowerer.program.def(id).clone();
+    let is_data = matches!(def.item.kind, ItemKind::Data);
+    let is_generic = is_data
+        && lowerer
+            .declaration(id)
+            .is_ok_and(|declaration| declaration.is_generic());
+    let (krate, start) = (lowerer.program.crate_of(def.module), def.item.start());
+    let declaration = Declared {
+        file: def.item.site.file.path.clone(),
+        line_and_column: (start.line, start.column),
+        crate_root: krate.root_file.clone(),
+        is_data,
+    };
+    Type {
+        target: krate.name.clone(),
+        is_deserialized: derives.deserialize.is_some(),
+        is_generic,
+        declaration: Some(declaration),
+        ..Type::new(&lowerer.program.path_of(id), derives.is_marked)
     }
 }

@@ -8,12 +8,13 @@ pub use crate::notes::{
     ABSENT_IS_NOT_NULL, ALIASES, PAIRS, SINGLE_PRECISION, STATED_MINIMUM, strip as strip_notes,
 };
 pub use crate::pointer::{ancestors, definition_reference};
-pub use crate::render::{Parts, Provide, ProvideFromValue, RENDERED, RENDERED_OR_NULL};
+pub use crate::render::{CallSchemaFn, CallSchemaMethods, Parts, RENDERED, RENDERED_OR_NULL};
 pub use crate::schema::parse_value;
 pub use crate::shape::{add_null, into_node, names_null};
 pub use crate::tool::check_name;
 pub use crate::tool_set::{Variant, Variants};
 pub use crate::wording::closest;
+pub use gen_jsonschema_derive::{__call_source as call_source, __unmatched as unmatched};
 pub use serde;
 
 use crate::{Error, input};
@@ -37,7 +38,7 @@ pub const fn seen_in(module: &str, modules: &[&str]) -> usize {
     }
     panic!(
         "gen-jsonschema never saw this `#[derive(JsonSchema)]`, only one on another type of the same name; \
-         it does not read macros or function bodies, nor tests and examples that the `targets` setting omits"
+         it does not read function bodies, nor tests and examples that the `targets` setting omits"
     );
 }
 
@@ -70,6 +71,23 @@ where
     PhantomData<Marked>: IsAtModuleLevel<Declared>,
 {
 }
+
+/// `Probe::<T>::IS_READ` tells whether `T` implements `Deserialize`, since an inherent constant
+/// wins over a trait's only where its bounds hold.
+pub struct Probe<T: ?Sized>(PhantomData<T>);
+
+impl<T: serde::de::DeserializeOwned> Probe<T> {
+    /// The type can be read.
+    pub const IS_READ: bool = true;
+}
+
+/// What a [`Probe`] falls back on.
+pub trait NeverRead {
+    /// The type cannot be read.
+    const IS_READ: bool = false;
+}
+
+impl<T: ?Sized> NeverRead for Probe<T> {}
 
 #[doc(hidden)]
 #[macro_export]

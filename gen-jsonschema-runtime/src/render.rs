@@ -11,7 +11,7 @@ pub const RENDERED: &str = "x-rendered";
 /// Beside [`RENDERED`]: the part is inside an `Option`, so null is accepted whatever it turns out to be.
 pub const RENDERED_OR_NULL: &str = "$$or_null";
 
-/// The field that a provider is asked about.
+/// The field that a schema function is asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {
     name: &'static str,
@@ -43,7 +43,7 @@ impl Field {
         self.rust_name
     }
 
-    /// The field's description, which the rendered schema keeps unless the provider gives another.
+    /// The field's description, which the rendered schema keeps unless the schema function gives another.
     pub const fn description(&self) -> Option<&'static str> {
         self.description
     }
@@ -93,14 +93,14 @@ impl Parts {
     }
 }
 
-/// One provider that needs no value. The impl stands beside the type that names the function, where that is visible.
-pub trait Provide<const KEY: u64> {
-    /// Calls the provider.
-    fn provide() -> Schema;
+/// One schema function that needs no value. The impl stands beside the type that names the function, where that is visible.
+pub trait CallSchemaFn<const KEY: u32> {
+    /// Calls the schema function.
+    fn call() -> Schema;
 }
 
-/// The providers that need a value of this type.
-pub trait ProvideFromValue {
+/// The schema functions that need a value of this type.
+pub trait CallSchemaMethods {
     /// Adds this value's parts. `prefix` names the fields that lead to it.
-    fn __provide(&self, prefix: &str, parts: &mut Parts);
+    fn __add_parts(&self, prefix: &str, parts: &mut Parts);
 }

@@ -16,10 +16,8 @@ struct Person {
 
 fn main() -> Result<(), Error> {
     println!("The schema:\n{:#}\n", Person::schema());
-    println!(
-        "As OpenAI wants it:\n{}\n",
-        Person::schema_for(Dialect::OpenAi)?
-    );
+    let schema = Person::schema_for(Dialect::OpenAi)?;
+    println!("As OpenAI wants it:\n{schema}\n");
 
     let good = r#"{"name": "Ada Lovelace", "email": null, "phone": null}"#;
     let Person { name, email, phone } = Person::from_reply(Dialect::OpenAi, good)?;

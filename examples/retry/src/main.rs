@@ -23,17 +23,13 @@ fn extract<T: JsonSchema + DeserializeOwned>(
     let mut outcome = T::from_reply(dialect, ask(schema, prompt));
     for _ in 0..2 {
         // A truncated reply needs more tokens, not another try.
-        let Some(error) = outcome
-            .as_ref()
-            .err()
-            .filter(|error| error.kind() != ErrorKind::Truncated)
-        else {
-            break;
+        let correction = match &outcome {
+            Err(error) if error.kind() != ErrorKind::Truncated => {
+                format!("Correct your reply:\n{error}")
+            }
+            _ => break,
         };
-        outcome = T::from_reply(
-            dialect,
-            ask(schema, &format!("Correct your reply:\n{error}")),
-        );
+        outcome = T::from_reply(dialect, ask(schema, &correction));
     }
     outcome
 }

@@ -1,13 +1,14 @@
 //! `#[jsonschema(…)]`, the keys of `#[schemars(…)]` that we honour, and doc comments.
 
+use super::docs;
 use crate::diagnostic::{Diagnostic, Result, Site};
 use crate::files::Files;
 use crate::handwritten;
-use crate::shape::ProviderKind;
-use crate::source::{docs, is_mark, separated};
+use crate::tokens::{is_punct, segments_of, separated, spliced};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use serde_json::Value;
 use syn::meta::ParseNestedMeta;
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Lit, LitStr, Meta, Token};
 
@@ -52,6 +53,19 @@ pub enum Place {
     Field,
 }
 
+/// The signature of a function that makes a part of a schema at run time.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SchemaFnKind {
+    /// `fn() -> Schema`
+    OfType,
+    /// `fn(&Field) -> Schema`
+    OfField,
+    /// `fn(&self) -> Schema`
+    Method,
+    /// `fn(&self, &Field) -> Schema`
+    MethodWithField,
+}
+
 #[derive(Default)]
 pub struct Attributes {
     pub description: Option<String>,
@@ -66,7 +80,7 @@ pub struct Attributes {
     pub with: Option<syn::Type>,
     pub raw: Option<Value>,
     pub reference: Option<LitStr>,
-    pub provider: Option<(ProviderKind, syn::Path)>,
+    pub schema_fn: Option<(SchemaFnKind, syn::Path)>,
     pub constraints: Vec<Constraint>,
 }
 
@@ -88,7 +102,7 @@ impl Attributes {
             self.with.is_some(),
             self.raw.is_some(),
             self.reference.is_some(),
-            self.provider.is_some(),
+            self.schema_fn.is_some(),
             self.enum_consts,
         ];
         given.into_iter().filter(|is_given| *is_given).count()
@@ -145,50 +159,47 @@ impl Reader<'_> {
         read
     }
 
+    /// The text of a doc comment, which a macro may have put together.
     fn doc_text(&self, value: &Expr) -> Result<String> {
         let site = || self.near.at(value.span());
-        let called = |name: &str| match value {
-            Expr::Macro(call)
-                if call
-                    .mac
-                    .path
-                    .segments
-                    .last()
-                    .is_some_and(|last| last.ident == name) =>
-            {
-                call.mac
-                    .parse_body_with(
-                        syn::punctuated::Punctuated::<Expr, Token![,]>::parse_terminated,
-                    )
-                    .ok()
-            }
-            _ => None,
+        let unknown = || {
+            Diagnostic::at(&site(), "cannot tell the text of this doc comment")
+                .help("add `#[jsonschema(description = \"…\")]`")
         };
-        if let Expr::Lit(syn::ExprLit {
-            lit: Lit::Str(text),
-            ..
-        }) = value
-        {
-            Ok(text.value())
-        } else if let Some(parts) = called("concat") {
-            parts.iter().map(|part| self.doc_text(part)).collect()
-        } else if let Some(path) = called("include_str")
-            .as_ref()
-            .and_then(|arguments| arguments.first())
-        {
-            let path = self.doc_text(path)?;
-            let file = self
-                .files
-                .read(&self.near.file.path.with_file_name("").join(&path));
-            Ok(file
-                .map_err(|error| Diagnostic::at(&site(), format!("cannot read `{path}`: {error}")))?
-                .text
-                .clone())
-        } else {
-            Err(
-                Diagnostic::at(&site(), "cannot tell the text of this doc comment")
-                    .help("add `#[jsonschema(description = \"…\")]`"),
-            )
+        let call = match value {
+            Expr::Group(inner) => return self.doc_text(&inner.expr),
+            Expr::Lit(literal) => {
+                return match &literal.lit {
+                    Lit::Str(text) => Ok(text.value()),
+                    Lit::Int(int) => Ok(int.base10_digits().to_owned()),
+                    _ => Err(unknown()),
+                };
+            }
+            Expr::Macro(call) => &call.mac,
+            _ => return Err(unknown()),
+        };
+        let name = segments_of(&call.path).pop().unwrap_or_default();
+        if name == "stringify" {
+            return Ok(TokenStream::from_iter(spliced(call.tokens.clone())).to_string());
+        }
+        let arguments = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+        let arguments = arguments.map_err(|_| unknown())?;
+        match (&*name, arguments.first()) {
+            ("concat", _) => arguments.iter().map(|part| self.doc_text(part)).collect(),
+            ("include_str", Some(path)) => {
+                let path = self.doc_text(path)?;
+                match self
+                    .files
+                    .read(&self.near.file.path.with_file_name("").join(&path))
+                {
+                    Ok(file) => Ok(file.text.clone()),
+                    Err(error) => Err(Diagnostic::at(
+                        &site(),
+                        format!("cannot read `{path}`: {error}"),
+                    )),
+                }
+            }
+            _ => Err(unknown()),
         }
     }
 
@@ -199,7 +210,7 @@ impl Reader<'_> {
         read: &mut Attributes,
         seen: &mut Vec<String>,
     ) -> syn::Result<()> {
-        let key = super::segments(&meta.path).join("::");
+        let key = segments_of(&meta.path).join("::");
         let site = self.near.at(meta.path.span());
         let keys_of = |place| match place {
             Place::Type => [&ANYWHERE[..], &ON_TYPES].concat(),
@@ -246,14 +257,13 @@ impl Reader<'_> {
             "name" => read.name = Some(text()?),
             "ref" => read.reference = Some(text()?),
             "with" => read.with = Some(text()?.parse()?),
-            "raw" => {
-                let parsed = handwritten::parse(&text()?.value(), &site);
-                read.raw = Some(
-                    parsed
-                        .map_err(|error| self.errors.push(error))
-                        .unwrap_or(true.into()),
-                );
-            }
+            "raw" => match handwritten::parse(&text()?.value(), &site) {
+                Ok(schema) => read.raw = Some(schema),
+                Err(error) => {
+                    self.errors.push(error);
+                    read.raw = Some(true.into());
+                }
+            },
             "example" => {
                 meta.value()?;
                 let example = json_in(&skip_value(meta)?);
@@ -266,10 +276,10 @@ impl Reader<'_> {
             "output" => read.output = true,
             "enum_consts" => read.enum_consts = true,
             "tools" => read.tools = true,
-            "schema_fn" if place == Place::Type => read.provider = function(ProviderKind::OfType)?,
-            "schema_fn" => read.provider = function(ProviderKind::OfField)?,
-            "schema_method" => read.provider = function(ProviderKind::Method)?,
-            "schema_method_with_field" => read.provider = function(ProviderKind::MethodWithField)?,
+            "schema_fn" if place == Place::Type => read.schema_fn = function(SchemaFnKind::OfType)?,
+            "schema_fn" => read.schema_fn = function(SchemaFnKind::OfField)?,
+            "schema_method" => read.schema_fn = function(SchemaFnKind::Method)?,
+            "schema_method_with_field" => read.schema_fn = function(SchemaFnKind::MethodWithField)?,
             _ => {
                 let is_flag = key == "unique_items" && !meta.input.peek(Token![=]);
                 let value = if is_flag {
@@ -293,7 +303,7 @@ impl Reader<'_> {
     }
 
     fn schemars_key(&mut self, meta: &ParseNestedMeta, read: &mut Attributes) -> syn::Result<()> {
-        let key = super::segments(&meta.path).join("::");
+        let key = segments_of(&meta.path).join("::");
         let site = self.near.at(meta.path.span());
         let mut constrain = |keyword, value| {
             read.constraints.push(Constraint {
@@ -304,22 +314,22 @@ impl Reader<'_> {
         };
         match &*key {
             "description" | "title" => {
-                let text = self
-                    .doc_text(&meta.value()?.parse()?)
-                    .map_err(|error| self.errors.push(error))
-                    .ok();
                 let slot = if key == "title" {
                     &mut read.title
                 } else {
                     &mut read.description
                 };
-                *slot = slot.take().or(text);
+                match self.doc_text(&meta.value()?.parse()?) {
+                    Ok(text) if slot.is_none() => *slot = Some(text),
+                    Ok(_) => {}
+                    Err(error) => self.errors.push(error),
+                }
             }
             "regex" if meta.input.peek(Token![=]) => {
                 constrain("pattern", meta.value()?.parse::<LitStr>()?.parse()?)
             }
             "range" | "length" | "regex" => meta.parse_nested_meta(|inner| {
-                let keywords: &[_] = match (&*key, &*super::segments(&inner.path).concat()) {
+                let keywords: &[_] = match (&*key, &*segments_of(&inner.path).concat()) {
                     ("range", "min") => &["minimum"],
                     ("range", "max") => &["maximum"],
                     ("length", "min") => &["min"],
@@ -336,9 +346,9 @@ impl Reader<'_> {
                     }) if !inner.path.is_ident("pattern") => code.parse()?,
                     value => value,
                 };
-                keywords
-                    .iter()
-                    .for_each(|keyword| constrain(keyword, Expr::clone(&value)));
+                for keyword in keywords {
+                    constrain(keyword, Expr::clone(&value));
+                }
                 Ok(())
             })?,
             _ => {
@@ -367,7 +377,7 @@ pub(super) fn skip_value(meta: &ParseNestedMeta) -> syn::Result<Vec<TokenTree>> 
 /// JSON written as Rust tokens, with or without `json!(…)` around it.
 fn json_in(tokens: &[TokenTree]) -> Option<Value> {
     match tokens {
-        [.., bang, TokenTree::Group(inner)] if is_mark(bang, '!') => {
+        [.., bang, TokenTree::Group(inner)] if is_punct(bang, '!') => {
             json_in(&inner.stream().into_iter().collect::<Vec<_>>())
         }
         [TokenTree::Group(list)] if list.delimiter() == Delimiter::Bracket => {

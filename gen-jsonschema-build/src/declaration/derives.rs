@@ -1,31 +1,11 @@
-//! Which of the derives that matter a type has. Found from tokens, so that unmarked types are never parsed.
+//! Which of the derives that matter a type has. They are found from tokens, so that unmarked types
+//! are never parsed.
 
-use crate::diagnostic::Diagnostic;
-use crate::package::RUNTIME;
-use crate::source::{DefId, Program, Res, Space, Truth, separated, words};
+use crate::cargo::RUNTIME;
+use crate::diagnostic::{Diagnostic, Errors};
+use crate::source::{Def, DefId, Program, Res, Truth};
+use crate::tokens::{segments, separated};
 use proc_macro2::TokenTree;
-use std::rc::Rc;
-
-#[derive(Default)]
-pub struct Derives {
-    /// When our own derive applies, if ever.
-    pub marked: Option<Truth>,
-    pub deserialize: Option<Flavor>,
-    pub serialize: Option<Flavor>,
-    pub schemars: bool,
-    pub default: bool,
-    pub errors: Vec<Diagnostic>,
-}
-
-/// Whose derive implements a serde trait.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Flavor {
-    Serde,
-    /// serde_repr's: the discriminant.
-    Repr,
-    /// serde_with's: through `FromStr` and `Display`.
-    Text,
-}
 
 /// The built-in derives, which no import is taken to replace.
 const BUILT_IN: [&str; 8] = [
@@ -39,79 +19,165 @@ const BUILT_IN: [&str; 8] = [
     "PartialOrd",
 ];
 
+#[derive(Default)]
+pub struct Derives {
+    /// Whether it has our own derive.
+    pub is_marked: bool,
+    pub deserialize: Option<Flavor>,
+    pub serialize: Option<Flavor>,
+    /// Why a derive that may implement `Deserialize` cannot be understood.
+    pub unknown_deserialize: Option<Diagnostic>,
+    pub schemars: bool,
+    pub default: bool,
+    pub errors: Errors,
+}
+
+/// Whose derive implements a serde trait.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flavor {
+    Serde,
+    /// serde_repr's: the discriminant.
+    Repr,
+    /// serde_with's: through `FromStr` and `Display`.
+    Text,
+}
+
+/// One path in a `#[derive(…)]`.
+struct Listed {
+    path: Vec<String>,
+    name: String,
+    truth: Truth,
+}
+
 impl Derives {
+    /// Whether the type has our derive in the build at hand.
+    pub fn is_on(program: &mut Program, id: DefId) -> bool {
+        let def = program.def(id).clone();
+        let mut derives = listed(program, &def);
+        derives.retain(|derive| derive.name == "JsonSchema" || program.is_rename(&derive.name));
+        !derives.is_empty()
+            && program.holds(def.presence, def.module) != Some(false)
+            && Derives::among(program, &def, &derives).is_marked
+    }
+
+    /// Looks only at names that may be serde's or ours, since looking one up can read a dependency.
     pub fn of(program: &mut Program, id: DefId) -> Self {
         let def = program.def(id).clone();
-        let cfg = Rc::clone(&program.crate_of(def.module).cfg);
-        let mut listed = Vec::new();
-        for attribute in cfg.named(&def.item.attributes, "derive") {
-            let Some(TokenTree::Group(paths)) = attribute.tokens.get(1) else {
-                continue;
-            };
-            for path in separated(paths.stream()).into_iter().map(words) {
-                if path.last().is_some_and(|last| !BUILT_IN.contains(&&**last)) {
-                    let (krate, name) =
-                        origin(program.resolve(def.module, &path, Space::Macro), &path);
-                    listed.push((krate, name, attribute.truth));
-                }
-            }
+        let mut derives = listed(program, &def);
+        derives.retain(|Listed { name, .. }| {
+            may_be_serdes(program, name) || name == "JsonSchema" || name == "Default"
+        });
+        Derives::among(program, &def, &derives)
+    }
+
+    /// Looks at all names if need be, since a dependency may pass serde's on under another.
+    pub(super) fn thoroughly(program: &mut Program, id: DefId) -> Self {
+        let derives = Derives::of(program, id);
+        if derives.deserialize.is_some() || derives.serialize.is_some() {
+            return derives;
         }
+        let def = program.def(id).clone();
+        let all = listed(program, &def);
+        Derives::among(program, &def, &all)
+    }
+
+    fn among(program: &mut Program, def: &Def, listed: &[Listed]) -> Self {
         let mut derives = Derives::default();
-        let is_ours = |krate: &str| {
-            krate == RUNTIME || krate.is_empty() && !program.package.depends_on("schemars")
-        };
-        let ours = listed
-            .iter()
-            .find(|(krate, name, _)| name == "JsonSchema" && is_ours(krate));
-        derives.marked = ours.map(|(.., truth)| truth.and(def.presence));
-        for (krate, name, truth) in listed {
-            let is_serde = krate.is_empty() || krate.starts_with("serde");
-            let (slot, flavor) = match &*name {
-                "Deserialize" if is_serde => (&mut derives.deserialize, Flavor::Serde),
-                "Serialize" if is_serde => (&mut derives.serialize, Flavor::Serde),
-                "Deserialize_repr" => (&mut derives.deserialize, Flavor::Repr),
-                "Serialize_repr" => (&mut derives.serialize, Flavor::Repr),
-                "DeserializeFromStr" => (&mut derives.deserialize, Flavor::Text),
-                "SerializeDisplay" | "SerializeDisplayAlt" => {
-                    (&mut derives.serialize, Flavor::Text)
-                }
-                name => {
-                    derives.schemars |= name == "JsonSchema" && krate.starts_with("schemars");
-                    derives.default |= name == "Default";
-                    continue;
-                }
-            };
-            // Where it is unknown whether the derive applies, the type that holds this one compiles only if it does.
-            let context = derives.marked.unwrap_or(def.presence);
-            if context.is_test_only() || !truth.is_test_only() {
-                if slot.is_some_and(|other| other != flavor) {
-                    derives.errors.push(Diagnostic::at(
-                        &def.item.site,
-                        format!("cannot tell whether `{name}` is derived here"),
-                    ));
-                }
-                *slot = Some(flavor);
+        for derive in listed {
+            // Where it is unknown whether a derive applies, what uses the type compiles only if it does.
+            if program.holds(derive.truth, def.module) == Some(false) {
+                continue;
+            }
+            if derive.name == "Default" {
+                derives.default = true;
+            } else {
+                derives.add(program, def, derive);
             }
         }
         derives
     }
 
-    /// The builds in which the type's schema is used.
-    pub fn context(&self, presence: Truth) -> Truth {
-        self.marked.unwrap_or(presence)
+    fn add(&mut self, program: &mut Program, def: &Def, derive: &Listed) {
+        let unknown = || {
+            let (name, ty) = (derive.path.join("::"), &def.item.name);
+            Diagnostic::at(
+                &def.item.site,
+                format!("cannot tell what JSON the derive `{name}` reads for `{ty}`"),
+            )
+        };
+        let may_deserialize = derive.name.starts_with("Deserialize");
+        match program.resolve_attribute(def.module, &derive.path) {
+            Res::Known(path) => {
+                let krate = path.split("::").next().unwrap_or_default();
+                self.add_known(def, krate, path.rsplit("::").next().unwrap_or_default());
+            }
+            // rustc will ask for the missing import. Until then the name is taken at its word.
+            Res::Undeclared(_) if derive.name != "JsonSchema" => {
+                self.add_known(def, "serde", &derive.name)
+            }
+            Res::Undeclared(_) => {
+                self.is_marked |= program.is_own(def.module)
+                    && program.package.dependency_on("schemars").is_none()
+                    && program.package.dependency_on(RUNTIME).is_some()
+            }
+            Res::Unknown(missing) if may_deserialize => {
+                self.unknown_deserialize = Some(unknown().caused_by(&missing.obstacle));
+            }
+            Res::Unknown(_) => program.is_incomplete |= derive.name == "JsonSchema",
+            // rkyv has a trait of its own by this name.
+            Res::Procedural(path) if path.starts_with("rkyv") => {}
+            _ if may_deserialize => self.unknown_deserialize = Some(unknown()),
+            _ => {}
+        }
+    }
+
+    fn add_known(&mut self, def: &Def, krate: &str, name: &str) {
+        let (slot, flavor) = match name {
+            "Deserialize" => (&mut self.deserialize, Flavor::Serde),
+            "Serialize" => (&mut self.serialize, Flavor::Serde),
+            "Deserialize_repr" => (&mut self.deserialize, Flavor::Repr),
+            "Serialize_repr" => (&mut self.serialize, Flavor::Repr),
+            "DeserializeFromStr" => (&mut self.deserialize, Flavor::Text),
+            "SerializeDisplay" | "SerializeDisplayAlt" => (&mut self.serialize, Flavor::Text),
+            _ => {
+                self.is_marked |= name == "JsonSchema" && krate == RUNTIME;
+                self.schemars |= name == "JsonSchema" && krate != RUNTIME;
+                return;
+            }
+        };
+        if slot.is_some_and(|other| other != flavor) {
+            let message = format!("cannot tell whether `{name}` is derived here");
+            self.errors.push(Diagnostic::at(&def.item.site, message));
+        }
+        *slot = Some(flavor);
     }
 }
 
-/// The crate and the name of a derive. The crate is empty if no import shows it, as with `#[macro_use]`.
-fn origin(res: Res, written: &[String]) -> (String, String) {
-    match res {
-        Res::Foreign(path) => {
-            let segments: Vec<_> = path.split("::").collect();
-            (
-                segments[0].to_owned(),
-                segments[segments.len() - 1].to_owned(),
-            )
+/// Whether a derive that is written as `name` may implement one of serde's traits.
+pub(super) fn may_be_serdes(program: &Program, name: &str) -> bool {
+    name.starts_with("Deserialize") || name.starts_with("Serialize") || program.is_rename(name)
+}
+
+fn listed(program: &Program, def: &Def) -> Vec<Listed> {
+    let mut listed = Vec::new();
+    for attribute in program
+        .crate_of(def.module)
+        .cfg
+        .named(&def.item.attributes, "derive")
+    {
+        let Some(TokenTree::Group(paths)) = attribute.tokens.get(1) else {
+            continue;
+        };
+        for path in separated(paths.stream()).into_iter().map(segments) {
+            let name = path.last().cloned().unwrap_or_default();
+            if !BUILT_IN.contains(&&*name) {
+                listed.push(Listed {
+                    path,
+                    name,
+                    truth: attribute.truth,
+                });
+            }
         }
-        _ => (String::new(), written.last().cloned().unwrap_or_default()),
     }
+    listed
 }

@@ -1,18 +1,25 @@
 //! One struct or enum, parsed, with `cfg` applied and every attribute read.
 
+mod attribute_macros;
 mod attributes;
+pub mod call;
 mod configure;
 mod derives;
+mod docs;
 mod serde_view;
 
-pub use attributes::{Attributes, Constraint};
+pub use attributes::{Attributes, Constraint, SchemaFnKind};
 pub use derives::{Derives, Flavor};
-pub use serde_view::{Container, Data, Field, FieldDefault, Fields, Style, Tagging, Variant};
+pub use serde_view::{
+    Container, Data, Direction, Field, FieldDefault, Fields, Style, Tagging, Variant,
+};
 
-use crate::diagnostic::{Diagnostic, Site};
+use crate::diagnostic::{Errors, Result, Site};
 use crate::files::Files;
 use crate::source::{DefId, Program};
 use attributes::{Place, Reader};
+use proc_macro2::TokenTree;
+use quote::ToTokens;
 
 pub struct Declaration {
     pub generics: syn::Generics,
@@ -20,31 +27,27 @@ pub struct Declaration {
     pub attributes: Attributes,
     /// `None` if serde's derive would refuse it.
     pub container: Option<Container>,
+    /// The item as a derive receives it, if `cfg` makes that differ from the source.
+    pub configured: Option<Vec<TokenTree>>,
     /// Those of the type's own `#[jsonschema]` attributes.
-    pub errors: Vec<Diagnostic>,
+    pub errors: Errors,
     /// Those that matter only if the fields are what gives the schema.
-    pub errors_within: Vec<Diagnostic>,
+    pub errors_within: Errors,
 }
 
 impl Declaration {
     /// Fails if `syn` cannot parse the item.
-    pub fn read(program: &mut Program, id: DefId) -> Result<Self, Diagnostic> {
+    pub fn read(program: &mut Program, id: DefId) -> Result<Self> {
         let def = program.def(id).clone();
-        let site = &def.item.site;
-        let derives = Derives::of(program, id);
+        let derives = Derives::thoroughly(program, id);
         let mut input: syn::DeriveInput = def.item.parse()?;
         let mut errors_within = derives.errors.clone();
-        configure::apply(
-            program,
-            &def,
-            derives.context(def.presence),
-            &mut input,
-            &mut errors_within,
-        );
+        errors_within.append(&mut attribute_macros::check(program, &def, &input));
+        let is_changed = configure::apply(program, &def, &mut input, &mut errors_within);
 
         let mut reader = Reader {
             files: program.files,
-            near: site,
+            near: &def.item.site,
             derives_schemars: derives.schemars,
             errors: Vec::new(),
         };
@@ -52,11 +55,17 @@ impl Declaration {
         let errors = std::mem::take(&mut reader.errors);
         let container = serde_view::read(&input, &mut reader);
         errors_within.append(&mut reader.errors);
+        let configured = if is_changed && derives.is_marked {
+            Some(input.to_token_stream().into_iter().collect())
+        } else {
+            None
+        };
         Ok(Declaration {
             generics: input.generics,
             derives,
             attributes,
             container,
+            configured,
             errors,
             errors_within,
         })
@@ -67,41 +76,32 @@ impl Declaration {
         self.generics.params.len() > self.generics.lifetimes().count()
     }
 
-    /// Where a field names a provider, if any does.
-    pub fn field_provider(&self) -> Option<&Site> {
-        let lists: Vec<&Fields> = match &self.container.as_ref()?.data {
-            Data::Struct(fields) => vec![fields],
-            Data::Enum(variants) => variants.iter().map(|variant| &variant.fields).collect(),
+    /// Whether the type, or one of its fields, names a function that makes its schema.
+    pub fn has_schema_fn(&self) -> bool {
+        let has_one = |fields: &Fields| {
+            fields
+                .list
+                .iter()
+                .any(|field| field.attributes.schema_fn.is_some())
         };
-        lists
-            .into_iter()
-            .flat_map(|fields| &fields.list)
-            .find(|field| field.attributes.provider.is_some())
-            .map(|field| &field.site)
+        self.attributes.schema_fn.is_some()
+            || self
+                .container
+                .as_ref()
+                .is_some_and(|container| match &container.data {
+                    Data::Struct(fields) => has_one(fields),
+                    Data::Enum(variants) => variants.iter().any(|variant| has_one(&variant.fields)),
+                })
     }
-}
-
-/// The segments of a path, as the resolver takes them.
-pub fn segments(path: &syn::Path) -> Vec<String> {
-    let words = path
-        .segments
-        .iter()
-        .map(|segment| crate::source::unraw(&segment.ident));
-    path.leading_colon
-        .iter()
-        .map(|_| String::new())
-        .chain(words)
-        .collect()
 }
 
 /// The description that some doc comments give.
 pub fn description_of(files: &Files, attributes: &[syn::Attribute], near: &Site) -> Option<String> {
-    Reader {
+    let mut reader = Reader {
         files,
         near,
         derives_schemars: false,
         errors: Vec::new(),
-    }
-    .read(attributes, Place::Variant)
-    .description
+    };
+    reader.read(attributes, Place::Variant).description
 }

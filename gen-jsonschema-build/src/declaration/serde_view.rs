@@ -3,8 +3,7 @@
 
 use super::attributes::{Attributes, Place, Reader, skip_value};
 use crate::diagnostic::{Diagnostic, Site};
-use crate::shape::Direction;
-use crate::source::unraw;
+use crate::tokens::{segments_of, unraw};
 use proc_macro2::{Ident, Span};
 use serde_derive_internals::name::{MultiName, Name};
 use serde_derive_internals::{Ctxt, Derive, ast, attr};
@@ -12,17 +11,31 @@ use std::collections::BTreeSet;
 use std::ops::Index;
 use syn::spanned::Spanned;
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Direction {
+    /// What `Deserialize` reads.
+    Input,
+    /// What `Serialize` writes.
+    Output,
+}
+
 /// Something that serde lets differ between reading and writing.
-pub struct Both<T>(T, T);
+pub struct Both<T> {
+    input: T,
+    output: T,
+}
+
+fn both<T>(input: T, output: T) -> Both<T> {
+    Both { input, output }
+}
 
 impl<T> Index<Direction> for Both<T> {
     type Output = T;
 
     fn index(&self, direction: Direction) -> &T {
-        if direction == Direction::Input {
-            &self.0
-        } else {
-            &self.1
+        match direction {
+            Direction::Input => &self.input,
+            Direction::Output => &self.output,
         }
     }
 }
@@ -36,7 +49,10 @@ pub struct Container {
     /// The type of `from`, `try_from` or `into`.
     pub proxy: Both<Option<syn::Type>>,
     pub proxy_can_fail: bool,
-    pub is_remote: bool,
+    /// The type of `remote`.
+    pub remote: Option<syn::Path>,
+    /// The integer type of `#[repr]`.
+    pub repr: Option<String>,
     pub is_identifier: bool,
     /// Under `#[skip_serializing_none]`.
     pub omits_none: bool,
@@ -97,7 +113,7 @@ pub struct Field {
     /// From `#[serde_as]`.
     pub adapter: Both<Option<syn::Type>>,
     pub adapter_adds_default: bool,
-    /// Under `#[serialize_always]`.
+    /// `#[skip_serializing_none]` passes it by.
     pub is_always_written: bool,
     pub is_flattened: bool,
     pub is_transparent: Both<bool>,
@@ -151,12 +167,13 @@ pub(super) fn read(input: &syn::DeriveInput, reader: &mut Reader) -> Option<Cont
         denies_unknown: attrs.deny_unknown_fields(),
         default: default(attrs.default()),
         is_transparent: attrs.transparent(),
-        proxy: Both(
+        proxy: both(
             attrs.type_from().or(attrs.type_try_from()).cloned(),
             attrs.type_into().cloned(),
         ),
         proxy_can_fail: attrs.type_try_from().is_some(),
-        is_remote: attrs.remote().is_some(),
+        remote: attrs.remote().cloned(),
+        repr: repr(&input.attrs),
         is_identifier: !matches!(attrs.identifier(), attr::Identifier::No),
         omits_none: has(&input.attrs, "skip_serializing_none"),
         data: match &container.data {
@@ -175,8 +192,8 @@ fn variant(variant: &ast::Variant, reader: &mut Reader) -> Variant {
         site: Site::tokens(&reader.near.file, variant.ident.span()),
         name: names(attrs.name()),
         aliases: aliases(attrs.aliases(), attrs.name()),
-        is_skipped: Both(attrs.skip_deserializing(), attrs.skip_serializing()),
-        helper: Both(path(attrs.deserialize_with()), path(attrs.serialize_with())),
+        is_skipped: both(attrs.skip_deserializing(), attrs.skip_serializing()),
+        helper: both(path(attrs.deserialize_with()), path(attrs.serialize_with())),
         is_untagged: attrs.untagged(),
         is_other: attrs.other(),
         discriminant: variant
@@ -212,24 +229,25 @@ fn field(field: &ast::Field, reader: &mut Reader) -> Field {
         reader
             .errors
             .push(Diagnostic::from_syn(reader.near, &error));
-        (Both(None, None), false)
+        (both(None, None), false)
     });
-    let is_phantom = matches!(field.ty, syn::Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "PhantomData"));
+    let is_option = is_named(field.ty, "Option");
+    let is_phantom = is_named(field.ty, "PhantomData");
     Field {
         member,
         site: Site::tokens(&reader.near.file, span),
         ty: field.ty.clone(),
         name: names(attrs.name()),
         aliases: aliases(attrs.aliases(), attrs.name()),
-        is_skipped: Both(attrs.skip_deserializing(), attrs.skip_serializing()),
+        is_skipped: both(attrs.skip_deserializing(), attrs.skip_serializing()),
         skip_if: path(attrs.skip_serializing_if()),
         default: default(attrs.default()),
-        helper: Both(path(attrs.deserialize_with()), path(attrs.serialize_with())),
+        helper: both(path(attrs.deserialize_with()), path(attrs.serialize_with())),
         adapter,
-        adapter_adds_default,
-        is_always_written: has(&field.original.attrs, "serialize_always"),
+        adapter_adds_default: adapter_adds_default && is_option,
+        is_always_written: !is_option || has(&field.original.attrs, "serialize_always"),
         is_flattened: attrs.flatten(),
-        is_transparent: Both(
+        is_transparent: both(
             attrs.transparent(),
             !is_phantom && !attrs.skip_serializing(),
         ),
@@ -251,7 +269,7 @@ fn adapter(attributes: &[syn::Attribute]) -> syn::Result<(Both<Option<syn::Type>
                     .parse::<syn::Type>()
                     .map(Some)
             };
-            match &*super::segments(&meta.path).concat() {
+            match &*segments_of(&meta.path).concat() {
                 "as" => {
                     input = ty()?;
                     output.clone_from(&input);
@@ -266,8 +284,21 @@ fn adapter(attributes: &[syn::Attribute]) -> syn::Result<(Both<Option<syn::Type>
             Ok(())
         })?;
     }
-    let is_option = matches!(&input, Some(syn::Type::Path(ty)) if ty.path.segments.last().is_some_and(|last| last.ident == "Option"));
-    Ok((Both(input, output), is_option && !no_default))
+    let is_option = input.as_ref().is_some_and(|ty| is_named(ty, "Option"));
+    Ok((both(input, output), is_option && !no_default))
+}
+
+/// Whether the last segment of the type is `name`, which is all that a macro can see.
+fn is_named(ty: &syn::Type, name: &str) -> bool {
+    match ty {
+        syn::Type::Group(inner) => is_named(&inner.elem, name),
+        syn::Type::Path(ty) => ty
+            .path
+            .segments
+            .last()
+            .is_some_and(|last| last.ident == name),
+        _ => false,
+    }
 }
 
 fn has(attributes: &[syn::Attribute], name: &str) -> bool {
@@ -280,8 +311,18 @@ fn has(attributes: &[syn::Attribute], name: &str) -> bool {
     })
 }
 
+fn repr(attributes: &[syn::Attribute]) -> Option<String> {
+    let lists = attributes
+        .iter()
+        .filter_map(|attribute| attribute.meta.require_list().ok());
+    let mut words = lists
+        .filter(|list| list.path.is_ident("repr"))
+        .flat_map(|list| crate::tokens::segments(list.tokens.clone()));
+    words.find(|word| word.starts_with(['i', 'u']))
+}
+
 fn names(name: &MultiName) -> Both<String> {
-    Both(
+    both(
         name.deserialize_name().value.clone(),
         name.serialize_name().value.clone(),
     )

@@ -1,7 +1,7 @@
 //! The keywords of scalars and arrays, and those that attributes add.
 
 use super::{Draft, Emitter};
-use crate::shape::{Array, Kind, Literals, Shape};
+use crate::model::{Array, Kind, Literals, Shape};
 use gen_jsonschema_runtime::__private as runtime;
 use gen_jsonschema_runtime::walk::Node;
 use serde_json::Value;
@@ -27,7 +27,7 @@ impl Emitter<'_> {
             Kind::Float { is_single } => {
                 node = typed("number");
                 if *is_single {
-                    self.note(&mut node, runtime::SINGLE_PRECISION, true.into());
+                    self.hint(&mut node, runtime::SINGLE_PRECISION, true.into());
                 }
             }
             Kind::String(text) => {
@@ -73,7 +73,7 @@ impl Emitter<'_> {
             values => node.insert("enum".into(), values.into()),
         };
         if !literals.aliases.is_empty() {
-            self.note(
+            self.hint(
                 &mut node,
                 runtime::ALIASES,
                 literals.aliases.iter().cloned().collect(),
@@ -105,7 +105,7 @@ impl Emitter<'_> {
                 .then(|| ("uniqueItems".to_owned(), true.into())),
         );
         if array.is_map {
-            self.note(&mut node, runtime::PAIRS, true.into());
+            self.hint(&mut node, runtime::PAIRS, true.into());
         }
         node
     }
@@ -129,7 +129,7 @@ impl Emitter<'_> {
                 "minimum"
                     if known.is_none() && *value == 0 && matches!(shape.kind, Kind::Integer(_)) =>
                 {
-                    self.note(node, runtime::STATED_MINIMUM, true.into());
+                    self.hint(node, runtime::STATED_MINIMUM, true.into());
                     value.clone()
                 }
                 "examples" => value

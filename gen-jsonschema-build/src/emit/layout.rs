@@ -1,7 +1,7 @@
 //! Decides which named types go into `$defs`, what they are called there, and whether the result is too large.
 
-use crate::package::{Refs, Settings};
-use crate::shape::{Kind, Named, NamedId, Shape, ValueField};
+use crate::cargo::{Refs, Settings};
+use crate::model::{Kind, Named, NamedId, Shape, Table, ValueField};
 use gen_jsonschema_runtime::__private::unused_name;
 use std::collections::{HashMap, HashSet};
 
@@ -25,18 +25,18 @@ struct Visit {
     is_on_stack: bool,
     uses: usize,
     is_recursive: bool,
-    /// A provider below it needs `self`, so each use has a schema of its own.
+    /// A schema function below it needs `self`, so each use has a schema of its own.
     needs_value: bool,
 }
 
 impl Layout {
-    pub fn new(table: &[Named], root: &Shape, settings: &Settings) -> Self {
+    pub fn new(table: &Table, root: &Shape, settings: &Settings) -> Self {
         let mut graph = Graph::default();
         graph.visit_uses(table, root);
         let is_definition = |id: &NamedId| {
             let visit = &graph.visits[id];
             let is_root = matches!(root.kind, Kind::Named(root) if root == *id);
-            let is_shared = table[id.0].as_ref
+            let is_shared = table[*id].as_ref
                 || settings.refs == Refs::Repeated && visit.uses > 1 && !visit.needs_value;
             visit.is_recursive || is_shared && !is_root
         };
@@ -48,28 +48,28 @@ impl Layout {
     }
 
     /// Roughly the bytes of the compact schema, erring low. Found without building it, as it may be astronomical.
-    pub fn size(&self, table: &[Named], root: &Shape) -> usize {
+    pub fn size(&self, table: &Table, root: &Shape) -> usize {
         let mut memo = HashMap::new();
         let root = if let Kind::Named(id) = root.kind {
-            &table[id.0].body
+            &table[id].body
         } else {
             root
         };
         let bodies = self
             .definitions
             .iter()
-            .map(|id| &table[id.0].body)
+            .map(|id| &table[*id].body)
             .chain([root]);
         bodies.fold(0, |size, body| {
             size.saturating_add(self.size_of(table, body, &mut memo))
         })
     }
 
-    fn size_of(&self, table: &[Named], shape: &Shape, memo: &mut HashMap<NamedId, usize>) -> usize {
+    fn size_of(&self, table: &Table, shape: &Shape, memo: &mut HashMap<NamedId, usize>) -> usize {
         let own = match &shape.kind {
             Kind::Named(id) if self.names.contains_key(id) => 20,
             Kind::Named(id) => memo.get(id).copied().unwrap_or_else(|| {
-                let size = self.size_of(table, &table[id.0].body, memo);
+                let size = self.size_of(table, &table[*id].body, memo);
                 memo.insert(*id, size);
                 size
             }),
@@ -103,7 +103,7 @@ impl Layout {
 
 impl Graph {
     /// The lowest index on the stack that `shape` leads back to.
-    fn visit_uses(&mut self, table: &[Named], shape: &Shape) -> usize {
+    fn visit_uses(&mut self, table: &Table, shape: &Shape) -> usize {
         let mut lowest = usize::MAX;
         shape.for_each(&mut |shape| {
             if let Kind::Named(id) = shape.kind {
@@ -113,7 +113,7 @@ impl Graph {
         lowest
     }
 
-    fn visit(&mut self, table: &[Named], id: NamedId) -> usize {
+    fn visit(&mut self, table: &Table, id: NamedId) -> usize {
         if let Some(visit) = self.visits.get_mut(&id) {
             visit.uses += 1;
             return if visit.is_on_stack {
@@ -134,48 +134,45 @@ impl Graph {
                 ..Visit::default()
             },
         );
-        let lowest = self.visit_uses(table, &table[id.0].body);
-        let needs_value = table[id.0].value_fields.iter().any(|field| match field {
-            ValueField::Provided(_) => true,
+        let lowest = self.visit_uses(table, &table[id].body);
+        let needs_value = table[id].value_fields.iter().any(|field| match field {
+            ValueField::Method(_) => true,
             ValueField::Nested { named, .. } => self
                 .visits
                 .get(named)
                 .is_some_and(|visit| visit.needs_value),
         });
-        self.visits.entry(id).and_modify(|visit| {
-            (visit.is_recursive, visit.needs_value) = (lowest <= index, needs_value)
-        });
+        if let Some(visit) = self.visits.get_mut(&id) {
+            visit.is_recursive = lowest <= index;
+            visit.needs_value = needs_value;
+        }
         if lowest < index {
             return lowest;
         }
         for member in self.stack.drain(height..) {
-            self.visits
-                .entry(member)
-                .and_modify(|visit| visit.is_on_stack = false);
+            if let Some(visit) = self.visits.get_mut(&member) {
+                visit.is_on_stack = false;
+            }
         }
         usize::MAX
     }
 }
 
 /// A type keeps its own name unless another definition has it too. Then the module tells them apart.
-fn names(
-    table: &[Named],
-    definitions: &[NamedId],
-    settings: &Settings,
-) -> HashMap<NamedId, String> {
+fn names(table: &Table, definitions: &[NamedId], settings: &Settings) -> HashMap<NamedId, String> {
     let mut claims: HashMap<&str, usize> = HashMap::new();
-    definitions
-        .iter()
-        .for_each(|id| *claims.entry(&table[id.0].name).or_default() += 1);
+    for id in definitions {
+        *claims.entry(&table[*id].name).or_default() += 1;
+    }
     let mut taken: HashSet<String> = settings.definitions.keys().cloned().collect();
     let is_plain = |named: &Named| {
         !settings.definitions.contains_key(&named.name)
             && (claims[&*named.name] == 1 || named.as_ref)
     };
     let (plain, clashing): (Vec<NamedId>, Vec<NamedId>) =
-        definitions.iter().partition(|id| is_plain(&table[id.0]));
+        definitions.iter().partition(|id| is_plain(&table[**id]));
     let name = |id: NamedId| {
-        let named = &table[id.0];
+        let named = &table[id];
         let module = named
             .module
             .strip_prefix("crate::")

@@ -1,11 +1,14 @@
 //! From shapes to JSON Schema.
 
+mod catalog;
 mod keywords;
 mod layout;
 
+pub use catalog::{Catalog, Schemas};
+
+use crate::cargo::Settings;
 use crate::diagnostic::{Diagnostic, Result, Site};
-use crate::package::Settings;
-use crate::shape::{Kind, Named, Object, Presence, Provider, Shape};
+use crate::model::{Kind, Object, Requirement, SchemaFn, Shape, Table};
 use gen_jsonschema_runtime::__private as runtime;
 use gen_jsonschema_runtime::walk::{Node, walk};
 use layout::Layout;
@@ -14,23 +17,23 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 const MAX_BYTES: usize = 8 << 20;
-/// A note on each property, in a second emission made only to find the field that a dialect objects to.
+/// A hint on each property, in a second emission made only to find the field that a dialect objects to.
 const SITE: &str = "$$site";
 
 pub struct Emitted {
-    /// With the runtime's private notes.
+    /// With the runtime's private hints.
     pub schema: Value,
     pub text: String,
-    pub has_notes: bool,
+    pub has_hints: bool,
     /// The keyword that needs boon, and its pointer.
     pub engine_need: Option<(String, String)>,
-    /// The parts that are made at run time, by their marks.
-    pub providers: BTreeMap<String, Rc<Provider>>,
+    /// The parts that are made at run time, by their labels.
+    pub schema_fns: BTreeMap<String, Rc<SchemaFn>>,
 }
 
 impl Emitted {
     /// `may_need_engine` spares most schemas from being compiled to find out.
-    pub fn new(schema: Value, has_notes: bool, may_need_engine: bool, site: &Site) -> Result<Self> {
+    pub fn new(schema: Value, has_hints: bool, may_need_engine: bool, site: &Site) -> Result<Self> {
         let need = if may_need_engine {
             runtime::engine_need(&schema)
         } else {
@@ -40,16 +43,16 @@ impl Emitted {
         Ok(Emitted {
             text: compact(&schema),
             schema,
-            has_notes,
+            has_hints,
             engine_need,
-            providers: BTreeMap::new(),
+            schema_fns: BTreeMap::new(),
         })
     }
 
     /// As users see it.
     pub fn public(&self) -> std::borrow::Cow<'_, Value> {
         let mut schema = std::borrow::Cow::Borrowed(&self.schema);
-        if self.has_notes {
+        if self.has_hints {
             runtime::strip_notes(schema.to_mut());
         }
         schema
@@ -61,7 +64,7 @@ pub fn compact(value: &Value) -> String {
 }
 
 /// The schema whose root is `root`. Errors that have no better place point at `site`.
-pub fn emit(table: &[Named], root: &Shape, settings: &Settings, site: &Site) -> Result<Emitted> {
+pub fn emit(table: &Table, root: &Shape, settings: &Settings, site: &Site) -> Result<Emitted> {
     let too_large = || {
         let error = Diagnostic::at(site, "the schema of this type is larger than 8 MiB")
             .note("nested types are inlined, which can double a schema at each level");
@@ -76,19 +79,19 @@ pub fn emit(table: &[Named], root: &Shape, settings: &Settings, site: &Site) -> 
     if let Some(error) = emitter.error {
         return Err(error);
     }
-    let emitted = Emitted::new(schema, emitter.has_notes, emitter.may_need_engine, site)?;
+    let emitted = Emitted::new(schema, emitter.has_hints, emitter.may_need_engine, site)?;
     if emitted.text.len() > MAX_BYTES {
         Err(too_large())
     } else {
         Ok(Emitted {
-            providers: emitter.providers,
+            schema_fns: emitter.schema_fns,
             ..emitted
         })
     }
 }
 
 /// The innermost field on the way to `pointer` in the schema of `root`.
-pub fn field_at(table: &[Named], root: &Shape, settings: &Settings, pointer: &str) -> Option<Site> {
+pub fn field_at(table: &Table, root: &Shape, settings: &Settings, pointer: &str) -> Option<Site> {
     let layout = Layout::new(table, root, settings);
     let mut emitter = Emitter::new(table, &layout, settings, Some(Vec::new()));
     let schema = emitter.document(root);
@@ -98,13 +101,13 @@ pub fn field_at(table: &[Named], root: &Shape, settings: &Settings, pointer: &st
 }
 
 struct Emitter<'a> {
-    table: &'a [Named],
+    table: &'a Table,
     layout: &'a Layout,
     settings: &'a Settings,
     definitions: Map<String, Value>,
-    providers: BTreeMap<String, Rc<Provider>>,
+    schema_fns: BTreeMap<String, Rc<SchemaFn>>,
     sites: Option<Vec<Site>>,
-    has_notes: bool,
+    has_hints: bool,
     has_hand_written: bool,
     may_need_engine: bool,
     depth: usize,
@@ -140,7 +143,7 @@ impl Draft {
 
 impl<'a> Emitter<'a> {
     fn new(
-        table: &'a [Named],
+        table: &'a Table,
         layout: &'a Layout,
         settings: &'a Settings,
         sites: Option<Vec<Site>>,
@@ -151,16 +154,16 @@ impl<'a> Emitter<'a> {
             .iter()
             .map(|id| (layout.names[id].clone(), Value::Null))
             .collect();
-        let (providers, has_notes, has_hand_written, may_need_engine, depth, error) =
+        let (schema_fns, has_hints, has_hand_written, may_need_engine, depth, error) =
             Default::default();
         Emitter {
             table,
             layout,
             settings,
             definitions,
-            providers,
+            schema_fns,
             sites,
-            has_notes,
+            has_hints,
             has_hand_written,
             may_need_engine,
             depth,
@@ -169,10 +172,10 @@ impl<'a> Emitter<'a> {
     }
 
     fn document(&mut self, root: &Shape) -> Value {
-        // The root is spelt out even if it is a definition too, since providers want an object there, and `#` is a trap.
+        // The root is spelt out even if it is a definition too, since schema_fns want an object there, and `#` is a trap.
         let draft = match root.kind {
             Kind::Named(id) => {
-                let body = self.draft(&self.table[id.0].body, Some(""));
+                let body = self.draft(&self.table[id].body, Some(""));
                 self.annotate(body, root)
             }
             _ => self.draft(root, None),
@@ -180,7 +183,7 @@ impl<'a> Emitter<'a> {
         let mut document = Value::Object(draft.finish());
         for id in &self.layout.definitions {
             self.definitions[&self.layout.names[id]] =
-                self.draft(&self.table[id.0].body, None).finish().into();
+                self.draft(&self.table[*id].body, None).finish().into();
         }
         if self.has_hand_written {
             self.copy_definitions(&mut document);
@@ -224,7 +227,7 @@ impl<'a> Emitter<'a> {
         let draft = match &shape.kind {
             Kind::Named(id) => match self.layout.names.get(id) {
                 Some(name) => reference(name),
-                None => self.draft(&self.table[id.0].body, own_path.as_deref()),
+                None => self.draft(&self.table[*id].body, own_path.as_deref()),
             },
             Kind::Definition(name) => {
                 (self.has_hand_written, self.may_need_engine) = (true, true);
@@ -244,7 +247,7 @@ impl<'a> Emitter<'a> {
                     addendum: None,
                 }
             }
-            Kind::Rendered(provider) => self.rendered(provider, own_path.as_deref()),
+            Kind::Rendered(schema_fn) => self.rendered(schema_fn, own_path.as_deref()),
             Kind::Nullable(inner) => self.nullable(inner, own_path.as_deref()),
             Kind::Union { branches, .. } => self.union(branches, path),
             Kind::Object(object) => Draft {
@@ -264,40 +267,41 @@ impl<'a> Emitter<'a> {
         self.draft(shape, None).finish().into()
     }
 
-    fn note(&mut self, node: &mut Node, name: &str, value: Value) {
-        self.has_notes = true;
+    fn hint(&mut self, node: &mut Node, name: &str, value: Value) {
+        self.has_hints = true;
         node.insert(name.into(), value);
     }
 
-    fn rendered(&mut self, provider: &Rc<Provider>, path: Option<&str>) -> Draft {
-        let mark = if provider.needs_value() {
+    fn rendered(&mut self, schema_fn: &Rc<SchemaFn>, path: Option<&str>) -> Draft {
+        let label = if schema_fn.needs_value() {
             path.map(|path| path.trim_end_matches('.'))
         } else {
-            Some(&*provider.label)
+            Some(&*schema_fn.label)
         };
-        let mark = mark.unwrap_or_else(|| {
+        let label = label.unwrap_or_else(|| {
             let error = Diagnostic::at(
-                &provider.site,
+                &schema_fn.site,
                 "this method needs one value of its struct, and here there may be none or many",
             )
             .note("the struct is reached through an `Option`, a collection, an enum, or a `$ref`");
             self.error = Some(error.help("use `schema_fn`, which needs no value"));
             ""
         });
-        self.providers.insert(mark.to_owned(), Rc::clone(provider));
+        self.schema_fns
+            .insert(label.to_owned(), Rc::clone(schema_fn));
         Draft {
-            node: Node::from_iter([(runtime::RENDERED.to_owned(), mark.into())]),
+            node: Node::from_iter([(runtime::RENDERED.to_owned(), label.into())]),
             ..Draft::default()
         }
     }
 
     fn nullable(&mut self, inner: &Shape, path: Option<&str>) -> Draft {
         let mut draft = match &inner.kind {
-            Kind::Rendered(provider) => self.rendered(provider, path),
+            Kind::Rendered(schema_fn) => self.rendered(schema_fn, path),
             _ => self.draft(inner, None),
         };
         if draft.node.contains_key(runtime::RENDERED) {
-            self.note(&mut draft.node, runtime::RENDERED_OR_NULL, true.into());
+            self.hint(&mut draft.node, runtime::RENDERED_OR_NULL, true.into());
         } else {
             runtime::add_null(&mut draft.node);
         }
@@ -358,7 +362,7 @@ impl<'a> Emitter<'a> {
             let mut schema = self.draft(&property.shape, path).finish();
             if property.is_required() {
                 required.push(Value::from(&*property.name));
-            } else if property.presence == Presence::Distinct
+            } else if property.requirement == Requirement::Distinct
                 && (runtime::names_null(&schema) || schema.contains_key("$ref"))
             {
                 three_states.push(Value::from(&*property.name));
@@ -398,10 +402,10 @@ impl<'a> Emitter<'a> {
                 .map_or(false.into(), |rest| self.child(&rest.values)),
         );
         if !aliases.is_empty() {
-            self.note(&mut node, runtime::ALIASES, aliases.into());
+            self.hint(&mut node, runtime::ALIASES, aliases.into());
         }
         if !three_states.is_empty() {
-            self.note(&mut node, runtime::ABSENT_IS_NOT_NULL, three_states.into());
+            self.hint(&mut node, runtime::ABSENT_IS_NOT_NULL, three_states.into());
         }
         node
     }

@@ -1,59 +1,17 @@
 //! Fields that serde hands to other code: `with`, `deserialize_with`, `serialize_with`, and serde_with's adapters.
 
+use super::Ty;
+use super::known::serde_with::{Adapter, TimeAdapter};
+use super::known::{self, Known};
 use super::overrides::needs_line;
-use super::types::Ty;
 use super::{Lowerer, Scope, TyId};
-use crate::declaration::segments;
 use crate::diagnostic::{Diagnostic, Result, Site};
-use crate::known::{self, Known};
-use crate::shape::{Array, Direction, Kind, Shape};
+use crate::model::{Array, Direction, Kind, Shape};
 use crate::source::{ItemKind, Res, Space};
+use crate::tokens::segments_of;
 use std::rc::Rc;
 
-const ADAPTERS: [&str; 17] = [
-    "As",
-    "BoolFromInt",
-    "Bytes",
-    "DefaultOnError",
-    "DefaultOnNull",
-    "DisplayFromStr",
-    "FromInto",
-    "IfIsHumanReadable",
-    "Map",
-    "MapPreventDuplicates",
-    "NoneAsEmptyString",
-    "OneOrMany",
-    "PickFirst",
-    "Same",
-    "Seq",
-    "StringWithSeparator",
-    "TryFromInto",
-];
-
-/// Whether `use serde_with::*` brings an adapter that we know by this name.
-pub fn is_adapter(name: &str) -> bool {
-    ADAPTERS.contains(&name) || time_adapter(name).is_some()
-}
-
-/// For `DurationMilliSecondsWithFrac` and its kin: whether it is a timestamp, the unit, and whether it has fractions.
-fn time_adapter(name: &str) -> Option<(bool, String, bool)> {
-    let rest = name
-        .strip_prefix("Duration")
-        .or(name.strip_prefix("Timestamp"))?;
-    let unit = rest
-        .trim_end_matches("WithFrac")
-        .strip_suffix("Seconds")?
-        .to_lowercase();
-    ["", "milli", "micro", "nano"].contains(&&*unit).then(|| {
-        (
-            name.starts_with('T'),
-            unit + "second",
-            rest.ends_with("WithFrac"),
-        )
-    })
-}
-
-impl Lowerer<'_> {
+impl Lowerer<'_, '_> {
     /// The shape that the function at `path` reads or writes. `None` if it is that of the field's own type.
     pub(super) fn helper(
         &mut self,
@@ -62,59 +20,55 @@ impl Lowerer<'_> {
         scope: &Scope,
         site: &Site,
     ) -> Result<Option<Shape>> {
-        let words = segments(path);
-        let is_from_with =
-            words.len() > 1 && matches!(&*words[words.len() - 1], "deserialize" | "serialize");
-        let res = match scope.parameter(&words[0]).map(|ty| self.types.get(ty)) {
-            Some(Ty::Def(def, _)) => Res::Member(*def, words[1..].join("::")),
-            _ => self.program.resolve(scope.module, &words, Space::Value),
+        let segments = segments_of(path);
+        let outer = match segments.split_last() {
+            Some((last, outer))
+                if !outer.is_empty() && (last == "deserialize" || last == "serialize") =>
+            {
+                Some(outer)
+            }
+            _ => None,
+        };
+        let remote_function = self.listed_remote_path(&segments, Space::Value, scope);
+        let remote_module =
+            outer.and_then(|outer| self.listed_remote_path(outer, Space::Type, scope));
+        if let Some(listed) =
+            self.listed_helper([&remote_function, &remote_module], own, scope, site)
+        {
+            return Ok(listed);
+        }
+        let res = match scope.parameter(&segments[0]).map(|ty| self.types.get(ty)) {
+            Some(Ty::Def(def, _)) => Res::Member(*def, segments[1..].join("::")),
+            _ => self.look_up(&segments, Space::Value, scope),
         };
         let function = self.path_of(&res);
-        let module = is_from_with.then(|| {
-            self.program
-                .resolve(scope.module, &words[..words.len() - 1], Space::Type)
-        });
+        let module = outer.map(|outer| self.look_up(outer, Space::Type, scope));
         let module_path = module.as_ref().map(|module| self.path_of(module));
-
-        for path in [Some(&function), module_path.as_ref()]
-            .into_iter()
-            .flatten()
+        if let Some(listed) =
+            self.listed_helper([&Some(function.clone()), &module_path], own, scope, site)
         {
-            if self.replacement(path, scope.module).is_some() {
-                let replaced = self.replaced(path, own.as_slice(), scope.module);
-                return Ok(replaced.map(|ty| Shape {
-                    is_fallible: true,
-                    ..self.shape(ty, site)
-                }));
-            }
+            return Ok(listed);
         }
-        let arguments = self.resolve_arguments(
-            path.segments
-                .iter()
-                .nth_back(1)
-                .map(|owner| &owner.arguments),
-            scope,
-        );
+        let arguments = self.resolve_arguments(path.segments.iter().nth_back(1), scope);
         if let Some(Res::Def(def)) = module
             && matches!(self.program.def(def).item.kind, ItemKind::Data)
             && self
                 .declaration(def)?
                 .container
                 .as_ref()
-                .is_some_and(|container| container.is_remote)
+                .is_some_and(|container| container.remote.is_some())
         {
             // The arguments of a remote definition are inferred from the field's type.
             let inferred = own.and_then(|own| match self.types.get(own) {
-                Ty::Def(_, arguments) | Ty::Foreign(_, arguments) => Some(arguments.clone()),
+                Ty::Def(_, arguments) | Ty::Known(_, arguments) => Some(arguments.clone()),
                 _ => None,
             });
-            let remote = self.instantiate(
-                def,
-                inferred
-                    .filter(|_| arguments.is_empty())
-                    .unwrap_or(arguments),
-                || site.clone(),
-            )?;
+            let arguments = if arguments.is_empty() {
+                inferred.unwrap_or_default()
+            } else {
+                arguments
+            };
+            let remote = self.instantiate(def, arguments, || site.clone())?;
             return Ok(Some(self.shape(remote, site)));
         }
         let name = module_path.unwrap_or(function);
@@ -141,22 +95,43 @@ impl Lowerer<'_> {
             {
                 Ok(None)
             }
-            _ => known::helper(&name, self.direction())
-                .map(Some)
-                .ok_or_else(|| {
+            _ => match known::helper(&name, self.direction()) {
+                Some(shape) => Ok(Some(shape)),
+                None => {
                     let verb = if self.direction() == Direction::Input {
                         "reads"
                     } else {
                         "writes"
                     };
-                    needs_line(
-                        site,
-                        format!("cannot tell what JSON `{name}` {verb}"),
+                    let mut error =
+                        Diagnostic::at(site, format!("cannot tell what JSON `{name}` {verb}"));
+                    if matches!(module.unwrap_or(res), Res::Undeclared(_)) {
+                        error = error.because(self.cause_of_mistake(scope));
+                    }
+                    Err(needs_line(
+                        error,
                         &name,
                         if own.is_some() { "_" } else { "String" },
-                    )
-                }),
+                    ))
+                }
+            },
         }
+    }
+
+    /// What [`Self::helper`] gives, if the `types` setting has a line for one of `paths`.
+    fn listed_helper(
+        &mut self,
+        paths: [&Option<String>; 2],
+        own: Option<TyId>,
+        scope: &Scope,
+        site: &Site,
+    ) -> Option<Option<Shape>> {
+        let path = paths
+            .into_iter()
+            .flatten()
+            .find(|path| self.replacement(path, scope.module).is_some())?;
+        let replaced = self.replaced(path, own.as_slice(), scope.module);
+        Some(replaced.map(|ty| self.shape(ty, site).fallible()))
     }
 
     /// The type whose JSON `ty` has under a `#[serde_as]` adapter. Containers pass their adapters on to their items.
@@ -171,11 +146,11 @@ impl Lowerer<'_> {
         };
         let adapted = match (&adapter_ty, &own) {
             (Ty::Infer, _) => return ty,
-            (Ty::Foreign(path, _), _) if &**path == "serde_with::Same" => return ty,
-            (Ty::Foreign(path, adapters), Ty::Foreign(own_path, arguments))
+            (Ty::Known(path, _), _) if &**path == "serde_with::Same" => return ty,
+            (Ty::Known(path, adapters), Ty::Known(own_path, arguments))
                 if path == own_path && !path.starts_with("serde_with") =>
             {
-                Ty::Foreign(path.clone(), zip(adapters, arguments))
+                Ty::Known(path.clone(), zip(adapters, arguments))
             }
             (Ty::Tuple(adapters), Ty::Tuple(items)) => Ty::Tuple(zip(adapters, items)),
             (Ty::Array(adapter, _), Ty::Array(item, length)) => {
@@ -184,7 +159,7 @@ impl Lowerer<'_> {
             (Ty::Slice(adapter), Ty::Slice(item)) => Ty::Slice(self.adapt(*adapter, *item)),
             // The `types` setting has replaced an adapter that we do not know.
             (Ty::Given(_), _) => return adapter,
-            (Ty::Foreign(path, _), _)
+            (Ty::Known(path, _), _)
                 if known::lookup(path).is_some() || known::is_primitive(path) =>
             {
                 return adapter;
@@ -196,7 +171,7 @@ impl Lowerer<'_> {
 
     fn inside(&self, ty: TyId, index: usize) -> Option<TyId> {
         match self.types.get(ty) {
-            Ty::Foreign(_, arguments) | Ty::Tuple(arguments) => arguments.get(index).copied(),
+            Ty::Known(_, arguments) | Ty::Tuple(arguments) => arguments.get(index).copied(),
             Ty::Array(item, _) | Ty::Slice(item) => Some(*item),
             _ => None,
         }
@@ -204,7 +179,7 @@ impl Lowerer<'_> {
 
     pub(super) fn adapter(&mut self, adapter: TyId, ty: TyId, site: &Site) -> Result<Shape> {
         let (path, arguments) = match self.types.get(adapter).clone() {
-            Ty::Foreign(path, arguments) => (path.to_string(), arguments),
+            Ty::Known(path, arguments) => (path.to_string(), arguments),
             Ty::Def(def, _) => match self.replaced(
                 &self.program.path_of(def),
                 &[ty],
@@ -213,7 +188,7 @@ impl Lowerer<'_> {
                 Some(replaced) => return Ok(self.shape(replaced, site)),
                 None => (self.program.path_of(def), Vec::new()),
             },
-            Ty::Unseen(path) => (path.to_string(), Vec::new()),
+            Ty::Unknown { path, .. } => (path.to_string(), Vec::new()),
             Ty::Invalid(_) => return Ok(self.shape(adapter, site)),
             _ => {
                 return Err(Diagnostic::at(
@@ -228,25 +203,21 @@ impl Lowerer<'_> {
         {
             return Ok(self.shape(ty, site));
         }
-        let shape = self.known_adapter(
-            path.strip_prefix("serde_with::").unwrap_or_default(),
-            &arguments,
-            ty,
-            site,
-        );
-        shape.unwrap_or_else(|| {
-            Err(needs_line(
-                site,
-                format!("cannot tell the JSON of the adapter `{path}`"),
-                &path,
-                "String",
-            ))
-        })
+        let known = path.strip_prefix("serde_with::").and_then(Adapter::named);
+        known
+            .and_then(|known| self.known_adapter(known, &arguments, ty, site))
+            .unwrap_or_else(|| {
+                let error = Diagnostic::at(
+                    site,
+                    format!("cannot tell the JSON of the adapter `{path}`"),
+                );
+                Err(needs_line(error, &path, "String"))
+            })
     }
 
     fn known_adapter(
         &mut self,
-        name: &str,
+        adapter: Adapter,
         arguments: &[TyId],
         ty: TyId,
         site: &Site,
@@ -256,22 +227,19 @@ impl Lowerer<'_> {
             let adapted = adapter.map_or(ty, |adapter| this.adapt(*adapter, ty));
             this.shape(adapted, site)
         };
-        let fallible = |shape: Shape| Shape {
-            is_fallible: true,
-            ..shape
-        };
-        Some(Ok(match name {
-            "DisplayFromStr" => self.displayed(ty, site),
-            "NoneAsEmptyString" => match self.displayed(self.inside(ty, 0)?, site) {
-                shape if shape.is_fallible => shape,
+        Some(Ok(match adapter {
+            Adapter::DisplayFromStr => self.displayed(ty, site),
+            Adapter::NoneAsEmptyString => match self.displayed(self.inside(ty, 0)?, site) {
+                shape if shape.reading.is_fallible => shape,
                 shape => Shape::union([shape, Shape::one_of([""])]),
             },
-            "StringWithSeparator" => fallible(Shape::string()),
-            "base64::Base64" if arguments.is_empty() => {
+            Adapter::StringWithSeparator => Shape::string().fallible(),
+            Adapter::Base64 if !arguments.is_empty() => return None,
+            Adapter::Base64 => {
                 let pattern = "([A-Za-z0-9+/]{4})*([A-Za-z0-9+/][AQgw]==|[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=)?";
-                Shape::pattern(pattern).noting("Bytes in base64.")
+                Shape::pattern(pattern).with_addendum("Bytes in base64.")
             }
-            "hex::Hex" => {
+            Adapter::Hex => {
                 let length = if let Ty::Array(_, length) = self.types.get(ty) {
                     Some(self.types.get(*length))
                 } else {
@@ -283,24 +251,26 @@ impl Lowerer<'_> {
                     "*".to_owned()
                 };
                 Shape::pattern(&format!("([0-9a-fA-F]{{2}}){count}"))
-                    .noting("Bytes in hexadecimal.")
+                    .with_addendum("Bytes in hexadecimal.")
             }
-            "json::JsonString" => fallible(Shape::string().noting("JSON text.")),
-            "BoolFromInt" => Shape::one_of([0, 1]),
-            "Bytes" | "BytesOrString" => self.shape(ty, site),
-            "DefaultOnError" | "IfIsHumanReadable" => under(self, arguments.first(), ty),
-            "DefaultOnNull" if is_input => under(self, arguments.first(), ty).nullable(),
-            "DefaultOnNull" => under(self, arguments.first(), ty),
-            "FromInto" | "FromIntoRef" => self.shape(*arguments.first()?, site),
-            "TryFromInto" | "TryFromIntoRef" => fallible(self.shape(*arguments.first()?, site)),
-            "OneOrMany" => {
+            Adapter::JsonString => Shape::string().with_addendum("JSON text.").fallible(),
+            Adapter::BoolFromInt => Shape::one_of([0, 1]),
+            Adapter::Bytes => self.shape(ty, site),
+            Adapter::DefaultOnError | Adapter::IfIsHumanReadable => {
+                under(self, arguments.first(), ty)
+            }
+            Adapter::DefaultOnNull if is_input => under(self, arguments.first(), ty).nullable(),
+            Adapter::DefaultOnNull => under(self, arguments.first(), ty),
+            Adapter::FromInto => self.shape(*arguments.first()?, site),
+            Adapter::TryFromInto => self.shape(*arguments.first()?, site).fallible(),
+            Adapter::OneOrMany => {
                 let one = under(self, arguments.first(), self.inside(ty, 0)?);
                 Shape::union([Shape::list(one.clone(), false), one])
             }
-            "VecSkipError" => {
+            Adapter::VecSkipError => {
                 Shape::list(under(self, arguments.first(), self.inside(ty, 0)?), false)
             }
-            "PickFirst" => {
+            Adapter::PickFirst => {
                 let Ty::Tuple(adapters) = self.types.get(*arguments.first()?).clone() else {
                     return None;
                 };
@@ -316,17 +286,17 @@ impl Lowerer<'_> {
                         .collect::<Vec<_>>(),
                 )
             }
-            "Map" | "MapPreventDuplicates" => {
+            Adapter::Map => {
                 let is_map = self
                     .types
-                    .foreign(ty)
+                    .known(ty)
                     .is_some_and(|(path, _)| matches!(known::lookup(path), Some(Known::Map)));
                 let pair = if is_map { ty } else { self.inside(ty, 0)? };
                 let keys = under(self, arguments.first(), self.inside(pair, 0)?);
                 let values = under(self, arguments.get(1), self.inside(pair, 1)?);
                 return Some(self.map(&keys, values, site));
             }
-            "Seq" => {
+            Adapter::Seq => {
                 let pair = self
                     .types
                     .intern(Ty::Tuple(vec![self.inside(ty, 0)?, self.inside(ty, 1)?]));
@@ -337,30 +307,31 @@ impl Lowerer<'_> {
                     is_map: true,
                     ..Array::default()
                 })))
-                .noting("Pairs of a key and a value, each key once.")
+                .with_addendum("Pairs of a key and a value, each key once.")
             }
-            _ => self.time(name, arguments.first().copied(), ty)?,
+            Adapter::Time(time) => self.time(time, arguments.first().copied(), ty)?,
         }))
     }
 
     /// What `Display` writes and `FromStr` reads. Past the primitives, that is the user's own check.
     fn displayed(&mut self, ty: TyId, site: &Site) -> Shape {
-        let path = self.types.foreign(ty).map_or("", |(path, _)| path);
+        let path = self.types.known(ty).map_or("", |(path, _)| path);
         match (known::integer(path), path) {
             (Some(range), _) => known::text::integer(range),
             (_, "bool") => Shape::one_of(["true", "false"]),
             (_, "f32" | "f64") => Shape::pattern(r"-?[0-9]+(\.[0-9]+)?"),
             (_, "char" | "url::Url" | "uuid::Uuid") => self.shape(ty, site),
             (_, path) if path.starts_with("std::net::") => self.shape(ty, site),
-            _ => Shape {
-                is_fallible: true,
-                ..Shape::string()
-            },
+            _ => Shape::string().fallible(),
         }
     }
 
-    fn time(&mut self, name: &str, format: Option<TyId>, ty: TyId) -> Option<Shape> {
-        let (is_timestamp, unit, has_fractions) = time_adapter(name)?;
+    fn time(&mut self, adapter: TimeAdapter, format: Option<TyId>, ty: TyId) -> Option<Shape> {
+        let TimeAdapter {
+            is_timestamp,
+            unit,
+            has_fractions,
+        } = adapter;
         let default = if has_fractions {
             "f64"
         } else if is_timestamp {
@@ -368,14 +339,15 @@ impl Lowerer<'_> {
         } else {
             "u64"
         };
-        let format = format.map_or(Some(default), |format| Some(self.types.foreign(format)?.0))?;
+        let (format, _) =
+            format.map_or(Some((default, &[][..])), |format| self.types.known(format))?;
         let is_signed = is_timestamp
             || self
                 .types
-                .foreign(ty)
+                .known(ty)
                 .is_none_or(|(path, _)| path != "std::time::Duration");
         let shape = match format {
-            "i64" if is_timestamp => return known::dates::unix_time(&unit),
+            "i64" if is_timestamp => return known::dates::unix_time(unit),
             "u64" | "i64" => known::integer_shape(format),
             "f64" => {
                 let keywords = if is_signed {
@@ -401,7 +373,7 @@ impl Lowerer<'_> {
             }
             _ => return None,
         };
-        Some(shape.noting(&format!(
+        Some(shape.with_addendum(&format!(
             "{} in {unit}s.",
             if is_timestamp {
                 "Unix time"

@@ -1,16 +1,21 @@
-//! Evaluates the constant expressions that a schema can depend on: lengths, discriminants, bounds, enum values.
+//! Evaluates the constant expressions that a schema can depend on: lengths, discriminants, bounds
+//! and enum values.
 
-use super::types::{Ty, ambiguous};
-use super::{Lowerer, Scope};
-use crate::declaration::{description_of, segments};
+use super::types::ambiguous;
+use super::{Lowerer, Scope, Ty, TyId, known};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::known;
-use crate::shape::{Literals, Shape};
-use crate::source::{Def, DefId, Item, ItemKind, Res, Space, Truth, words};
+use crate::model::Integer;
+use crate::source::{Def, Item, ItemKind, ModuleId, Res, Space};
+use crate::tokens::{segments_of, unraw};
 use serde_json::Value;
+use std::collections::HashMap;
 use std::rc::Rc;
-use syn::spanned::Spanned;
 use syn::{BinOp, Expr, Lit, UnOp};
+
+const MAX_DEPTH: usize = 200;
+
+/// The value of each constant item. The item is held so that its address is not used again.
+pub(super) type Memo = HashMap<(*const Item, ModuleId, Option<TyId>), (Rc<Item>, Result<Typed>)>;
 
 #[derive(Clone)]
 pub enum Constant {
@@ -18,6 +23,13 @@ pub enum Constant {
     Float(f64),
     Text(String),
     Bool(bool),
+}
+
+/// An integer's type decides which bits a shift loses: `0xF0 << 1` is 224 as a `u8`.
+#[derive(Clone)]
+pub(super) struct Typed {
+    value: Constant,
+    range: Option<Integer>,
 }
 
 impl Constant {
@@ -31,254 +43,279 @@ impl Constant {
             Constant::Bool(bool) => (*bool).into(),
         }
     }
+
+    fn typed(self, range: Option<Integer>) -> Typed {
+        Typed { value: self, range }
+    }
 }
 
-impl Lowerer<'_> {
-    pub(super) fn evaluate(&mut self, expr: &Expr, scope: &Scope) -> Result<Constant> {
-        self.types.depth += 1;
-        let value = if self.types.depth < 200 {
-            self.try_evaluate(expr, scope)
-        } else {
-            Ok(None)
-        };
-        self.types.depth -= 1;
-        value?.ok_or_else(|| {
-            scope
-                .error(expr, "cannot evaluate this")
-                .note("literals, constants and integer arithmetic are understood")
-        })
+impl Lowerer<'_, '_> {
+    /// `expected` is the range of the integer type that the place of `expr` demands.
+    pub(super) fn evaluate(
+        &mut self,
+        expr: &Expr,
+        expected: Option<Integer>,
+        scope: &Scope,
+    ) -> Result<Constant> {
+        Ok(self.typed(expr, expected, scope)?.value)
     }
 
-    fn try_evaluate(&mut self, expr: &Expr, scope: &Scope) -> Result<Option<Constant>> {
+    /// The range of `ty`, if it is a primitive integer.
+    pub(super) fn range_of(&mut self, ty: &syn::Type, scope: &Scope) -> Option<Integer> {
+        let ty = self.resolve(ty, scope);
+        self.types
+            .known(ty)
+            .and_then(|(name, _)| known::integer(name))
+    }
+
+    fn typed(&mut self, expr: &Expr, expected: Option<Integer>, scope: &Scope) -> Result<Typed> {
+        if self.types.depth >= MAX_DEPTH {
+            return Err(cannot_evaluate(expr, scope));
+        }
+        self.types.depth += 1;
+        let value = self.try_evaluate(expr, expected, scope);
+        self.types.depth -= 1;
+        value?.ok_or_else(|| cannot_evaluate(expr, scope))
+    }
+
+    fn try_evaluate(
+        &mut self,
+        expr: &Expr,
+        expected: Option<Integer>,
+        scope: &Scope,
+    ) -> Result<Option<Typed>> {
         Ok(match expr {
-            Expr::Lit(literal) => match &literal.lit {
-                Lit::Int(int) => int.base10_parse().ok().map(Constant::Int),
-                Lit::Byte(byte) => Some(Constant::Int(byte.value().into())),
-                Lit::Float(float) => float
-                    .base10_parse()
-                    .ok()
-                    .filter(|float: &f64| float.is_finite())
-                    .map(Constant::Float),
-                Lit::Str(text) => Some(Constant::Text(text.value())),
-                Lit::Char(char) => Some(Constant::Text(char.value().into())),
-                Lit::Bool(bool) => Some(Constant::Bool(bool.value)),
-                _ => None,
-            },
-            Expr::Paren(inner) => Some(self.evaluate(&inner.expr, scope)?),
-            Expr::Group(inner) => Some(self.evaluate(&inner.expr, scope)?),
+            Expr::Lit(literal) => literal_value(&literal.lit, expected),
+            Expr::Paren(inner) => Some(self.typed(&inner.expr, expected, scope)?),
+            Expr::Group(inner) => Some(self.typed(&inner.expr, expected, scope)?),
             Expr::Block(block) => match &block.block.stmts[..] {
-                [syn::Stmt::Expr(inner, None)] => Some(self.evaluate(inner, scope)?),
+                [syn::Stmt::Expr(inner, None)] => Some(self.typed(inner, expected, scope)?),
                 _ => None,
             },
-            Expr::Cast(cast) => {
-                let target = self.resolve(&cast.ty, scope);
-                let range = self
-                    .types
-                    .foreign(target)
-                    .and_then(|(name, _)| known::integer(name));
-                let keeps_value = |value: &Constant| matches!((value, range), (Constant::Int(int), Some(range)) if (range.min..=range.max).contains(int));
-                Some(self.evaluate(&cast.expr, scope)?).filter(keeps_value)
+            Expr::Macro(call) => {
+                let expanded = self.expand(&call.mac, scope)?;
+                Some(self.typed(&expanded, expected, scope)?)
             }
-            Expr::Unary(unary) => match (unary.op, self.evaluate(&unary.expr, scope)?) {
-                (UnOp::Neg(_), Constant::Int(int)) => int.checked_neg().map(Constant::Int),
-                (UnOp::Neg(_), Constant::Float(float)) => Some(Constant::Float(-float)),
-                _ => None,
-            },
-            Expr::Binary(binary) => match (
-                self.evaluate(&binary.left, scope)?,
-                self.evaluate(&binary.right, scope)?,
-            ) {
-                (Constant::Int(left), Constant::Int(right)) => {
-                    arithmetic(left, binary.op, right).map(Constant::Int)
+            Expr::Cast(cast) => {
+                let mut operand = self.typed(&cast.expr, None, scope)?;
+                if operand.range.is_none() {
+                    operand = self.typed(&cast.expr, known::integer("i32"), scope)?;
                 }
-                _ => None,
-            },
-            Expr::Path(path) if path.qself.is_none() => self.constant_at(&path.path, scope)?,
+                match (operand.value, self.range_of(&cast.ty, scope)) {
+                    (Constant::Int(int), Some(range)) => {
+                        wrapped(int, range).map(|int| Constant::Int(int).typed(Some(range)))
+                    }
+                    _ => None,
+                }
+            }
+            Expr::Unary(unary) => {
+                let Typed { value, range } = self.typed(&unary.expr, expected, scope)?;
+                match (unary.op, value) {
+                    (UnOp::Neg(_), Constant::Int(int)) => {
+                        int.checked_neg().map(|int| Constant::Int(int).typed(range))
+                    }
+                    (UnOp::Neg(_), Constant::Float(float)) => {
+                        Some(Constant::Float(-float).typed(None))
+                    }
+                    _ => None,
+                }
+            }
+            Expr::Binary(binary) => self.binary(binary, expected, scope)?,
+            Expr::Path(path) => self.constant_at(path, scope)?,
             _ => None,
         })
     }
 
-    fn constant_at(&mut self, path: &syn::Path, scope: &Scope) -> Result<Option<Constant>> {
-        let words = segments(path);
-        let res = match (
-            scope.parameter(&words[0]).map(|ty| self.types.get(ty)),
-            &words[1..],
-        ) {
-            (Some(Ty::Const(int)), []) => return Ok(Some(Constant::Int(*int))),
-            (Some(Ty::Def(def, _)), [member]) => Res::Member(*def, member.clone()),
-            _ => self.program.resolve(scope.module, &words, Space::Value),
-        };
-        let constant = match res {
-            Res::Def(def) => Some((self.program.def(def).clone(), None)),
-            Res::Member(owner, name) => {
-                let constant = self
-                    .associated_constants(owner)
-                    .into_iter()
-                    .find(|constant| constant.item.name == name);
-                constant.map(|constant| {
-                    (
-                        constant,
-                        Some(self.types.intern(Ty::Def(owner, Vec::new()))),
-                    )
-                })
-            }
-            Res::Foreign(path) => {
-                let (ty, end) = path
-                    .trim_start_matches("std::")
-                    .split_once("::")
-                    .unwrap_or_default();
-                let range = known::integer(ty).filter(|_| ty != "u128");
-                return Ok(range
-                    .and_then(|range| {
-                        [("MIN", range.min), ("MAX", range.max)]
-                            .into_iter()
-                            .find(|(name, _)| *name == end)
-                    })
-                    .map(|(_, int)| Constant::Int(int)));
-            }
-            Res::Ambiguous(sites) => return Err(ambiguous(&scope.near.at(path.span()), &sites)),
-            Res::Module(_) | Res::Unseen(_) => None,
-        };
-        let Some((Def { item, module, .. }, this)) =
-            constant.filter(|(def, _)| matches!(def.item.kind, ItemKind::Const))
-        else {
+    fn binary(
+        &mut self,
+        binary: &syn::ExprBinary,
+        expected: Option<Integer>,
+        scope: &Scope,
+    ) -> Result<Option<Typed>> {
+        let is_shift = matches!(binary.op, BinOp::Shl(_) | BinOp::Shr(_));
+        let mut left = self.typed(&binary.left, expected, scope)?;
+        let right = self.typed(
+            &binary.right,
+            if is_shift { None } else { left.range },
+            scope,
+        )?;
+        if !is_shift && left.range.is_none() && right.range.is_some() {
+            left = self.typed(&binary.left, right.range, scope)?;
+        }
+        let (Constant::Int(a), Constant::Int(b)) = (left.value, right.value) else {
             return Ok(None);
         };
-        let constant: syn::ItemConst = item.parse()?;
-        self.evaluate(
-            &constant.expr,
-            &Scope {
-                this,
-                ..Scope::new(module, &item.site)
+        let result = match (arithmetic(a, binary.op, b), left.range) {
+            (Some(int), Some(range)) if is_shift => wrapped(int, range),
+            (result, _) => result,
+        };
+        Ok(result.map(|int| Constant::Int(int).typed(left.range)))
+    }
+
+    fn constant_at(&mut self, written: &syn::ExprPath, scope: &Scope) -> Result<Option<Typed>> {
+        let (path, segments) = (&written.path, segments_of(&written.path));
+        let Some(name) = path.segments.last().map(|last| unraw(&last.ident)) else {
+            return Ok(None);
+        };
+        let parameter = scope.parameter(&segments[0]).map(|ty| self.types.get(ty));
+        let owner = match (&written.qself, parameter) {
+            (Some(qualified), _) if qualified.position == 0 => self.resolve(&qualified.ty, scope),
+            (Some(_), _) => return Ok(None),
+            (None, Some(Ty::Const(int))) => {
+                return Ok(Some(Constant::Int(*int).typed(known::integer("usize"))));
+            }
+            (None, Some(_)) => self.resolve_path(&without_last(path), scope)?,
+            (None, None) => match self.look_up(&segments, Space::Value, scope) {
+                Res::Def(def) => return self.constant(&self.program.def(def).clone(), None),
+                Res::Member(def, _) => self
+                    .resolve_path(&without_last(path), scope)
+                    .unwrap_or_else(|_| self.types.intern(Ty::Def(def, Vec::new()))),
+                Res::Known(path) => {
+                    let owner = path
+                        .trim_start_matches("std::")
+                        .trim_start_matches("primitive::");
+                    return Ok(owner
+                        .split_once("::")
+                        .and_then(|(owner, _)| limit(owner, &name)));
+                }
+                Res::Ambiguous(sites) => return Err(ambiguous(&scope.site(path), &sites)),
+                Res::Undeclared(_) => {
+                    return Err(cannot_evaluate(&Expr::Path(written.clone()), scope)
+                        .because(self.cause_of_mistake(scope)));
+                }
+                Res::Unknown(unknown) => {
+                    return Err(scope
+                        .error(path, "cannot evaluate this")
+                        .caused_by(&unknown.obstacle));
+                }
+                _ => return Ok(None),
             },
-        )
-        .map(Some)
-    }
-
-    /// The `impl` blocks of `owner` whose kind `is_wanted`.
-    pub(super) fn impls_of(&mut self, owner: DefId, is_wanted: fn(&ItemKind) -> bool) -> Vec<Def> {
-        let mut impls: Vec<Def> = self
-            .program
-            .extras_beside(owner, &self.program.def(owner).item.name)
-            .filter(|def| is_wanted(&def.item.kind))
-            .cloned()
-            .collect();
-        impls.retain(|def| {
-            matches!(self.program.resolve(def.module, &words(def.item.tokens.iter().cloned()), Space::Type), Res::Def(found) if found == owner)
-        });
-        impls
-    }
-
-    fn associated_constants(&mut self, owner: DefId) -> Vec<Def> {
-        let mut constants = Vec::new();
-        for block in self.impls_of(owner, |kind| matches!(kind, ItemKind::InherentImpl(_))) {
-            let ItemKind::InherentImpl(items) = &block.item.kind else {
-                continue;
-            };
-            let cfg = &self.program.crate_of(block.module).cfg;
-            let def = |item: &Rc<Item>| Def {
-                item: Rc::clone(item),
-                presence: block.presence.and(cfg.presence(&item.attributes)),
-                ..block.clone()
-            };
-            constants.extend(
-                items
-                    .iter()
-                    .map(def)
-                    .filter(|constant| constant.presence != Truth::NO),
-            );
+        };
+        if let Some((owner, _)) = self.types.known(owner) {
+            return Ok(limit(owner, &name));
         }
+        let mut constants = self.associated_constants(owner);
+        constants.retain(|constant| {
+            constant
+                .as_ref()
+                .is_ok_and(|constant| constant.item.name == name)
+        });
+        match &constants[..] {
+            [Ok(only)] => self.constant(only, Some(owner)),
+            _ => Ok(None),
+        }
+    }
+
+    fn constant(&mut self, def: &Def, this: Option<TyId>) -> Result<Option<Typed>> {
+        if !matches!(def.item.kind, ItemKind::Const) {
+            return Ok(None);
+        }
+        // A file that two modules share has one item, whose names may mean different things.
+        let key = (Rc::as_ptr(&def.item), def.module, this);
+        if let Some((_, value)) = self.constants.get(&key) {
+            return value.clone().map(Some);
+        }
+        let (item, scope): (syn::ItemConst, _) = (
+            def.item.parse()?,
+            Scope {
+                this,
+                ..Scope::of(def)
+            },
+        );
+        let range = self.range_of(&item.ty, &scope);
+        let value = self.typed(&item.expr, range, &scope);
+        self.constants
+            .insert(key, (Rc::clone(&def.item), value.clone()));
+        value.map(Some)
+    }
+
+    /// The constants that `owner` may have in this build, and an error for each macro that may hide more.
+    pub(super) fn associated_constants(&mut self, owner: TyId) -> Vec<Result<Def>> {
+        let Ty::Def(def, arguments) = self.types.get(owner).clone() else {
+            return Vec::new();
+        };
+        let mut constants = Vec::new();
+        for block in self.impls_of(def) {
+            if arguments.is_empty() || self.may_apply(&block, owner) {
+                constants.append(&mut self.program.constants_of(&block));
+            }
+        }
+        constants.retain(|constant| match constant {
+            Ok(constant) => self.program.holds(constant.presence, constant.module) != Some(false),
+            Err(_) => true,
+        });
         constants
     }
 
-    /// The `enum` of a newtype's associated constants, each with its doc comment.
-    pub(super) fn enum_consts(&mut self, owner: DefId, scope: &Scope) -> Result<Shape> {
-        let (mut values, mut docs) = (Vec::new(), Vec::new());
-        for Def {
-            item,
-            module,
-            presence,
-        } in self.associated_constants(owner)
-        {
-            if matches!(item.kind, ItemKind::MacroCall(_)) {
-                return Err(Diagnostic::at(
-                    &item.site,
-                    "this macro may declare constants, and macros are not expanded",
-                ));
-            }
-            let constant: syn::ItemConst = item.parse()?;
-            let scope = Scope {
-                this: scope.this,
-                ..Scope::new(module, &item.site)
-            };
-            if Some(self.resolve(&constant.ty, &scope)) != scope.this
-                || presence.is_test_only() && !self.program.def(owner).presence.is_test_only()
-            {
-                continue;
-            }
-            let value = self.wrapped_value(&constant.expr, &scope)?;
-            if let Some(value) = value.filter(|value| !values.contains(value)) {
-                docs.push((
-                    value.clone(),
-                    description_of(self.program.files, &constant.attrs, &item.site),
-                ));
-                values.push(value);
-            }
-        }
-        if values.is_empty() {
-            let error =
-                Diagnostic::at(&scope.near, "`enum_consts` found no constants of this type");
-            return Err(error.help("declare them in its `impl`: `pub const LOW: Self = Self(1);`"));
-        }
-        let shape = Shape::from(Literals {
-            values,
-            ..Literals::default()
-        });
-        Ok(shape.noting(&super::enums::listing(
-            docs.iter().map(|(value, doc)| (value, doc.as_deref())),
-        )))
+    /// False for `impl List<u8>`, if `owner` is `List<u16>`.
+    fn may_apply(&mut self, block: &Def, owner: TyId) -> bool {
+        block.item.parse().is_ok_and(|header: syn::ItemImpl| {
+            header.generics.params.len() > header.generics.lifetimes().count()
+                || self.resolve(&header.self_ty, &Scope::of(block)) == owner
+        })
     }
+}
 
-    /// The literal in `Self(…)`, through `Cow::Borrowed(…)`. `None` for a second name of another constant.
-    fn wrapped_value(&mut self, expr: &Expr, scope: &Scope) -> Result<Option<Value>> {
-        let constructed = |expr: &Expr, is_constructor: &mut dyn FnMut(&syn::Path) -> bool| {
-            match expr {
-                Expr::Call(call)
-                    if call.args.len() == 1
-                        && matches!(&*call.func, Expr::Path(function) if is_constructor(&function.path)) =>
-                {
-                    Some(call.args[0].clone())
-                }
-                Expr::Struct(literal)
-                    if literal.fields.len() == 1 && is_constructor(&literal.path) =>
-                {
-                    Some(literal.fields[0].expr.clone())
-                }
-                _ => None,
-            }
-        };
-        if let Expr::Path(other) = expr
-            && let [owner, _] = other.path.segments.iter().collect::<Vec<_>>()[..]
-            && self.resolve_path(&owner.ident.clone().into(), scope).ok() == scope.this
-        {
-            return Ok(None);
-        }
-        let Some(inner) = constructed(expr, &mut |path| {
-            self.resolve_path(path, scope).ok() == scope.this
-        }) else {
-            return Err(scope
-                .error(expr, "cannot evaluate this")
-                .help("write the constant as `Self(literal)`"));
-        };
-        let borrowed = constructed(&inner, &mut |path| {
-            path.segments
-                .last()
-                .is_some_and(|last| last.ident == "Borrowed")
-        });
-        Ok(Some(
-            self.evaluate(&borrowed.unwrap_or(inner), scope)?.to_value(),
-        ))
+fn cannot_evaluate(expr: &Expr, scope: &Scope) -> Diagnostic {
+    scope
+        .error(expr, "cannot evaluate this")
+        .note("literals, constants and integer arithmetic are understood")
+}
+
+pub(super) fn without_last(path: &syn::Path) -> syn::Path {
+    let segments = path
+        .segments
+        .iter()
+        .take(path.segments.len().saturating_sub(1).max(1));
+    syn::Path {
+        leading_colon: path.leading_colon,
+        segments: segments.cloned().collect(),
     }
+}
+
+fn literal_value(literal: &Lit, expected: Option<Integer>) -> Option<Typed> {
+    let float = |digits: &str| {
+        digits
+            .parse()
+            .ok()
+            .filter(|float: &f64| float.is_finite())
+            .map(Constant::Float)
+    };
+    let value = match literal {
+        Lit::Int(int) if int.suffix().starts_with('f') => float(int.base10_digits())?,
+        Lit::Int(int) => {
+            let range = known::integer(int.suffix()).or(expected);
+            return Some(Constant::Int(int.base10_parse().ok()?).typed(range));
+        }
+        Lit::Byte(byte) => {
+            return Some(Constant::Int(byte.value().into()).typed(known::integer("u8")));
+        }
+        Lit::Float(number) => float(number.base10_digits())?,
+        Lit::Str(text) => Constant::Text(text.value()),
+        Lit::Char(char) => Constant::Text(char.value().into()),
+        Lit::Bool(bool) => Constant::Bool(bool.value),
+        _ => return None,
+    };
+    Some(value.typed(None))
+}
+
+/// `u8::MAX` and its kin. That of `u128` does not fit.
+fn limit(owner: &str, name: &str) -> Option<Typed> {
+    let range = known::integer(owner)?;
+    match name {
+        "MIN" => Some(Constant::Int(range.min).typed(Some(range))),
+        "MAX" if owner != "u128" => Some(Constant::Int(range.max).typed(Some(range))),
+        _ => None,
+    }
+}
+
+/// `int` with the bits dropped that its type has no room for.
+fn wrapped(int: i128, range: Integer) -> Option<i128> {
+    if (range.min..=range.max).contains(&int) {
+        return Some(int);
+    }
+    let count = range.max.checked_sub(range.min)?.checked_add(1)?;
+    Some(int.checked_sub(range.min)?.rem_euclid(count) + range.min)
 }
 
 fn arithmetic(left: i128, operator: BinOp, right: i128) -> Option<i128> {

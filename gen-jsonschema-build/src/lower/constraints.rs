@@ -5,11 +5,11 @@ use super::{Lowerer, Scope};
 use crate::declaration::Constraint;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::handwritten;
-use crate::shape::{Kind, Shape};
+use crate::model::{Kind, Shape};
 use serde_json::Value;
 use std::rc::Rc;
 
-impl Lowerer<'_> {
+impl Lowerer<'_, '_> {
     pub(super) fn constrain(
         &mut self,
         shape: Shape,
@@ -29,7 +29,7 @@ impl Lowerer<'_> {
         }
         for constraint in constraints {
             let added = self
-                .evaluate(&constraint.value, scope)
+                .evaluate(&constraint.value, None, &scope.in_own_attribute())
                 .and_then(|value| add(&mut shape, constraint, &value));
             self.current().errors.extend(added.err());
         }

@@ -1,20 +1,21 @@
 //! Enums, in each of serde's taggings.
 
 use super::constants::Constant;
-use super::fields::Owner;
+use super::fields::Parent;
 use super::flatten::Form;
-use super::named::annotated;
+use super::known;
+use super::named::{Member, annotated};
 use super::{Lowerer, Scope};
 use crate::declaration::{Container, Declaration, Style, Tagging, Variant};
 use crate::diagnostic::{Cause, Diagnostic, Result};
-use crate::shape::{
+use crate::model::{
     Attempt, Buffer, Direction, Kind, Literals, Object, Property, Shape, ToolVariant,
 };
 use serde_json::Value;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-impl Lowerer<'_> {
+impl Lowerer<'_, '_> {
     pub(super) fn enumeration(
         &mut self,
         container: &Container,
@@ -22,7 +23,7 @@ impl Lowerer<'_> {
         declaration: &Declaration,
         scope: &Scope,
     ) -> Result<Shape> {
-        let owner = Owner {
+        let parent = Parent {
             container,
             declaration,
             scope,
@@ -43,7 +44,7 @@ impl Lowerer<'_> {
                 &container.tagging
             };
             let content = self
-                .variant_content(variant, owner)
+                .variant_content(variant, parent)
                 .unwrap_or_else(|error| Some(self.invalid(error)));
             if declaration.attributes.tools {
                 self.add_tool(variant, tagging, content.as_ref());
@@ -54,7 +55,7 @@ impl Lowerer<'_> {
                 vec![self.unit_names(&[variant])]
             } else {
                 let shapes = self
-                    .branches(variant, tagging, content, owner)
+                    .branches(variant, tagging, content, parent)
                     .unwrap_or_else(|error| vec![self.invalid(error)]);
                 branches.extend(shapes.iter().cloned());
                 shapes
@@ -77,25 +78,22 @@ impl Lowerer<'_> {
             None => {}
         }
         let is_buffered = is_untagged || matches!(container.tagging, Tagging::Internal { .. });
-        let buffer = is_untagged.then(|| {
-            Rc::new(Buffer {
-                site: scope.near.clone(),
-                reason: "`untagged`",
-                parses_keys: false,
-            })
+        let union = Shape::from(Kind::Union {
+            branches: branches.into(),
+            is_buffered,
         });
-        Ok(Shape {
-            buffer,
-            ..Kind::Union {
-                branches: branches.into(),
-                is_buffered,
-            }
-            .into()
-        })
+        if !is_untagged {
+            return Ok(union);
+        }
+        Ok(union.buffered(&Rc::new(Buffer {
+            site: scope.near.clone(),
+            reason: "`untagged`",
+            parses_keys: false,
+        })))
     }
 
     fn check_variants(
-        &self,
+        &mut self,
         container: &Container,
         variants: &[&Variant],
         scope: &Scope,
@@ -122,10 +120,12 @@ impl Lowerer<'_> {
                     &variant.site,
                     format!("two variants answer to `{name}`, and serde only ever picks the first"),
                 );
-                return Err(error
-                    .related(first, "the first")
-                    .help("rename or skip one of them")
-                    .because(Cause::SerdeMisreads));
+                self.invalid(
+                    error
+                        .related(first, "the first")
+                        .help("rename or skip one of them")
+                        .because(Cause::SerdeMisreads),
+                );
             }
             owners.extend(
                 [name]
@@ -138,31 +138,31 @@ impl Lowerer<'_> {
     }
 
     /// What a variant holds. `None` for a unit variant.
-    fn variant_content(&mut self, variant: &Variant, owner: Owner) -> Result<Option<Shape>> {
-        if let Some(given) = self.given(&variant.attributes, "", "", owner.scope, &variant.site)? {
+    fn variant_content(&mut self, variant: &Variant, parent: Parent) -> Result<Option<Shape>> {
+        if let Some(given) = self.given(
+            &variant.attributes,
+            Member::default(),
+            parent.scope,
+            &variant.site,
+        )? {
             return Ok(Some(given));
         }
         if let Some(helper) = &variant.helper[self.direction()] {
             let own = (variant.fields.style == Style::Newtype)
-                .then(|| self.resolve(&variant.fields.list[0].ty, owner.scope));
-            if let Some(shape) = self.helper(helper, own, owner.scope, &variant.site)? {
+                .then(|| self.resolve(&variant.fields.list[0].ty, parent.scope));
+            if let Some(shape) = self.helper(helper, own, parent.scope, &variant.site)? {
                 return Ok(Some(shape));
             }
         }
         let fields = &variant.fields;
         let is_unit = fields.style == Style::Unit
             || fields.style == Style::Newtype && fields.list[0].is_skipped[self.direction()];
-        let is_fallible = variant.helper[self.direction()].is_some();
         if is_unit {
-            Ok(None)
-        } else {
-            self.content(fields, Vec::new(), owner).map(|shape| {
-                Some(Shape {
-                    is_fallible: is_fallible || shape.is_fallible,
-                    ..shape
-                })
-            })
+            return Ok(None);
         }
+        let mut shape = self.content(fields, Vec::new(), parent)?;
+        shape.reading.is_fallible |= variant.helper[self.direction()].is_some();
+        Ok(Some(shape))
     }
 
     fn branches(
@@ -170,7 +170,7 @@ impl Lowerer<'_> {
         variant: &Variant,
         tagging: &Tagging,
         content: Option<Shape>,
-        owner: Owner,
+        parent: Parent,
     ) -> Result<Vec<Shape>> {
         let (name, site) = (&variant.name[self.direction()], &variant.site);
         let aliases = self.aliases(variant);
@@ -183,14 +183,8 @@ impl Lowerer<'_> {
                 parses_keys: false,
             })
         };
-        let record = |properties, denies_unknown| {
-            Shape::from(Object {
-                properties,
-                denies_unknown,
-                consumes: true,
-                ..Object::default()
-            })
-        };
+        let record =
+            |properties, denies_unknown| Shape::from(Object::record(properties, denies_unknown));
         let shapes = match (tagging, content) {
             (Tagging::Untagged, content) => vec![content.unwrap_or(Kind::Null.into())],
             (Tagging::External, content) => {
@@ -219,7 +213,7 @@ impl Lowerer<'_> {
                 });
                 vec![record(
                     [tag(key)].into_iter().chain(content).collect(),
-                    owner.container.denies_unknown,
+                    parent.container.denies_unknown,
                 )]
             }
             (Tagging::Internal { tag: key }, content) => {
@@ -282,7 +276,7 @@ impl Lowerer<'_> {
             is_tag: false,
             catches_all,
         })
-        .noting(&docs)
+        .with_addendum(&docs)
     }
 
     fn add_tool(&mut self, variant: &Variant, tagging: &Tagging, content: Option<&Shape>) {
@@ -296,10 +290,10 @@ impl Lowerer<'_> {
             self.peel(content, &variant.site)
                 .is_ok_and(|content| matches!(content.kind, Kind::Null))
         });
-        let arguments = content
-            .filter(|_| !is_unit)
-            .cloned()
-            .unwrap_or(Object::default().into());
+        let arguments = match content {
+            Some(content) if !is_unit => content.clone(),
+            _ => Object::default().into(),
+        };
         let (name, arguments) = (
             variant.name[self.direction()].clone(),
             annotated(arguments, &variant.attributes),
@@ -315,11 +309,17 @@ impl Lowerer<'_> {
     }
 
     /// The integers of a `serde_repr` enum. Their meanings are listed, since a number says nothing.
-    pub(super) fn discriminants(&mut self, variants: &[Variant], scope: &Scope) -> Result<Shape> {
+    pub(super) fn discriminants(
+        &mut self,
+        container: &Container,
+        variants: &[Variant],
+        scope: &Scope,
+    ) -> Result<Shape> {
+        let range = known::integer(container.repr.as_deref().unwrap_or("isize"));
         let (mut next, mut values, mut meanings) = (0, Vec::new(), Vec::new());
         for variant in variants {
             if let Some(discriminant) = &variant.discriminant {
-                let Constant::Int(int) = self.evaluate(discriminant, scope)? else {
+                let Constant::Int(int) = self.evaluate(discriminant, range, scope)? else {
                     return Err(scope.error(discriminant, "expected an integer"));
                 };
                 next = int;
@@ -338,7 +338,7 @@ impl Lowerer<'_> {
                 .iter()
                 .zip(meanings.iter().map(|meaning| Some(&**meaning))),
         );
-        Ok(Shape::one_of(values).noting(&docs))
+        Ok(Shape::one_of(values).with_addendum(&docs))
     }
 }
 

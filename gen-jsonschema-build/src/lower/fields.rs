@@ -1,20 +1,19 @@
 //! Structs, and the fields of structs and of variants.
 
+use super::Ty;
 use super::flatten::Part;
-use super::named::annotated;
-use super::types::Ty;
+use super::known::{self, Known};
+use super::named::{Member, annotated};
 use super::{Lowerer, Scope, TyId};
-use crate::declaration::{
-    Container, Declaration, Field, FieldDefault, Fields, Style, Tagging, segments,
-};
+use crate::declaration::{Container, Declaration, Field, FieldDefault, Fields, Style, Tagging};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::known::{self, Known};
-use crate::shape::{Array, Direction, Kind, Object, Presence, Property, Shape, ValueField};
+use crate::model::{Array, Direction, Kind, Object, Property, Requirement, Shape, ValueField};
+use crate::tokens::segments_of;
 use std::rc::Rc;
 
 /// What a list of fields takes from the type around it.
 #[derive(Clone, Copy)]
-pub(super) struct Owner<'a> {
+pub(super) struct Parent<'a> {
     pub container: &'a Container,
     pub declaration: &'a Declaration,
     pub scope: &'a Scope,
@@ -22,7 +21,7 @@ pub(super) struct Owner<'a> {
     pub is_struct: bool,
 }
 
-impl Lowerer<'_> {
+impl Lowerer<'_, '_> {
     pub(super) fn structure(
         &mut self,
         container: &Container,
@@ -30,7 +29,7 @@ impl Lowerer<'_> {
         declaration: &Declaration,
         scope: &Scope,
     ) -> Result<Shape> {
-        let owner = Owner {
+        let parent = Parent {
             container,
             declaration,
             scope,
@@ -42,7 +41,7 @@ impl Lowerer<'_> {
                 .list
                 .iter()
                 .find(|field| field.is_transparent[direction]);
-            return Ok(field.map_or(Kind::Invalid.into(), |field| self.field(field, owner)));
+            return Ok(field.map_or(Kind::Invalid.into(), |field| self.field(field, parent)));
         }
         let mut head = Vec::new();
         // serde writes a struct's tag but never reads it, and so would refuse it where unknown keys are denied.
@@ -51,11 +50,11 @@ impl Lowerer<'_> {
         {
             let value = super::enums::tag_value(&container.name[direction], &[], false);
             head.push(Property {
-                presence: Presence::Ignored,
+                requirement: Requirement::Ignored,
                 ..Property::required(tag, value, &scope.near)
             });
         }
-        self.content(fields, head, owner)
+        self.content(fields, head, parent)
     }
 
     /// The JSON of a struct, or of a variant without its tag. `head` comes before the named fields.
@@ -63,7 +62,7 @@ impl Lowerer<'_> {
         &mut self,
         fields: &Fields,
         head: Vec<Property>,
-        owner: Owner,
+        parent: Parent,
     ) -> Result<Shape> {
         let direction = self.direction();
         let present = fields
@@ -72,36 +71,33 @@ impl Lowerer<'_> {
             .filter(|field| !field.is_skipped[direction]);
         match fields.style {
             Style::Unit => Ok(Kind::Null.into()),
-            Style::Newtype if !owner.is_struct && fields.list[0].is_skipped[direction] => {
+            Style::Newtype if !parent.is_struct && fields.list[0].is_skipped[direction] => {
                 Ok(Kind::Null.into())
             }
-            Style::Newtype => Ok(self.field(&fields.list[0], owner)),
-            Style::Tuple => self.tuple(&present.collect::<Vec<_>>(), owner),
+            Style::Newtype => Ok(self.field(&fields.list[0], parent)),
+            Style::Tuple => self.tuple(&present.collect::<Vec<_>>(), parent),
             Style::Named => {
                 let mut parts: Vec<_> = head.into_iter().map(Part::Own).collect();
                 for field in present {
-                    parts.push(match field.is_flattened {
-                        true => Part::Flattened(self.field(field, owner), field.site.clone()),
-                        false => Part::Own(self.property(field, owner)),
+                    parts.push(if field.is_flattened {
+                        Part::Flattened(self.field(field, parent), field.site.clone())
+                    } else {
+                        Part::Own(self.property(field, parent))
                     });
                 }
-                let reads_arrays = owner.is_struct;
-                let base = Object {
-                    denies_unknown: owner.container.denies_unknown,
-                    consumes: true,
-                    reads_arrays,
-                    ..Object::default()
-                };
+                let mut base = Object::record(Vec::new(), parent.container.denies_unknown);
+                base.reading.reads_arrays = parent.is_struct;
                 self.merge(base, parts)
             }
         }
     }
 
-    fn tuple(&mut self, fields: &[&Field], owner: Owner) -> Result<Shape> {
+    fn tuple(&mut self, fields: &[&Field], parent: Parent) -> Result<Shape> {
         let direction = self.direction();
         let may_be_absent = |field: &Field| match direction {
             Direction::Input => {
-                field.default != FieldDefault::None || owner.container.default != FieldDefault::None
+                field.default != FieldDefault::None
+                    || parent.container.default != FieldDefault::None
             }
             Direction::Output => field.skip_if.is_some(),
         };
@@ -122,7 +118,7 @@ impl Lowerer<'_> {
         }
         let prefix = fields
             .iter()
-            .map(|field| self.field(field, owner))
+            .map(|field| self.field(field, parent))
             .collect();
         Ok(Kind::Array(Rc::new(Array {
             prefix,
@@ -133,21 +129,20 @@ impl Lowerer<'_> {
         .into())
     }
 
-    fn property(&mut self, field: &Field, owner: Owner) -> Property {
+    fn property(&mut self, field: &Field, parent: Parent) -> Property {
         let direction = self.direction();
-        let mut shape = self.field(field, owner);
-        let ty = self.resolve(&field.ty, owner.scope);
+        let mut shape = self.field(field, parent);
+        let ty = self.resolve(&field.ty, parent.scope);
         let wrapper = self.wrapper(ty);
-        self.check_optional(field, wrapper, owner);
-        let presence = match direction {
-            Direction::Input => self.presence(field, ty, owner),
+        self.check_optional(field, wrapper, parent);
+        let requirement = match direction {
+            Direction::Input => self.requirement(field, ty, parent),
             Direction::Output => {
-                let omits_none = owner.container.omits_none
+                let omits_none = parent.container.omits_none
                     && field.skip_if.is_none()
-                    && !field.is_always_written
-                    && matches!(wrapper, Some(Known::Option));
+                    && !field.is_always_written;
                 let tests_none = field.skip_if.as_ref().is_some_and(|test| {
-                    segments(test).ends_with(&["Option".into(), "is_none".into()])
+                    segments_of(test).ends_with(&["Option".into(), "is_none".into()])
                 });
                 if let (Kind::Nullable(inner), true, None) = (
                     &shape.kind,
@@ -161,9 +156,9 @@ impl Lowerer<'_> {
                     };
                 }
                 if omits_none || field.skip_if.is_some() {
-                    Presence::Optional
+                    Requirement::Optional
                 } else {
-                    Presence::Required
+                    Requirement::Required
                 }
             }
         };
@@ -176,18 +171,18 @@ impl Lowerer<'_> {
             name: field.name[direction].clone(),
             aliases,
             shape,
-            presence,
+            requirement,
             site: field.site.clone(),
         }
     }
 
-    fn presence(&mut self, field: &Field, ty: TyId, owner: Owner) -> Presence {
+    fn requirement(&mut self, field: &Field, ty: TyId, parent: Parent) -> Requirement {
         let wrapper = self.wrapper(ty);
         let is_option = matches!(wrapper, Some(Known::Option));
         let is_handed_on =
             field.helper[Direction::Input].is_some() || field.adapter[Direction::Input].is_some();
-        let default = match (field.default, owner.container.default) {
-            (FieldDefault::None, FieldDefault::Trait) if !owner.declaration.derives.default => {
+        let default = match (field.default, parent.container.default) {
+            (FieldDefault::None, FieldDefault::Trait) if !parent.declaration.derives.default => {
                 FieldDefault::Function
             }
             (FieldDefault::None, FieldDefault::None)
@@ -200,35 +195,35 @@ impl Lowerer<'_> {
         };
         let inner = self
             .types
-            .foreign(ty)
+            .known(ty)
             .and_then(|(_, arguments)| arguments.first().copied());
         let is_double_option = is_handed_on
             && inner.is_some_and(|inner| matches!(self.wrapper(inner), Some(Known::Option)));
         match default {
-            FieldDefault::None => Presence::Required,
+            FieldDefault::None => Requirement::Required,
             FieldDefault::Trait
                 if matches!(wrapper, Some(Known::Option | Known::Nullable))
                     && !is_double_option =>
             {
-                Presence::Optional
+                Requirement::Optional
             }
-            FieldDefault::Trait | FieldDefault::Function => Presence::Distinct,
+            FieldDefault::Trait | FieldDefault::Function => Requirement::Distinct,
         }
     }
 
     /// What a type is, seen through `Box` and its kin.
     fn wrapper(&self, ty: TyId) -> Option<Known> {
-        let (path, arguments) = self.types.foreign(ty)?;
+        let (path, arguments) = self.types.known(ty)?;
         match known::lookup(path)? {
             Known::Transparent if !path.ends_with("::Checked") => self.wrapper(*arguments.first()?),
             known => Some(known),
         }
     }
 
-    fn check_optional(&mut self, field: &Field, wrapper: Option<Known>, owner: Owner) {
-        let derives = &owner.declaration.derives;
+    fn check_optional(&mut self, field: &Field, wrapper: Option<Known>, parent: Parent) {
+        let derives = &parent.declaration.derives;
         let has_default =
-            field.default != FieldDefault::None || owner.container.default != FieldDefault::None;
+            field.default != FieldDefault::None || parent.container.default != FieldDefault::None;
         let lacks_default =
             derives.deserialize.is_some() && !field.is_skipped[Direction::Input] && !has_default;
         let lacks_skip = derives.serialize.is_some()
@@ -255,37 +250,32 @@ impl Lowerer<'_> {
     }
 
     /// The JSON of a field's value.
-    pub(super) fn field(&mut self, field: &Field, owner: Owner) -> Shape {
+    pub(super) fn field(&mut self, field: &Field, parent: Parent) -> Shape {
         let shape = self
-            .field_value(field, owner)
-            .and_then(|shape| self.constrain(shape, &field.attributes.constraints, owner.scope));
+            .field_value(field, parent)
+            .and_then(|shape| self.constrain(shape, &field.attributes.constraints, parent.scope));
         annotated(
             shape.unwrap_or_else(|error| self.invalid(error)),
             &field.attributes,
         )
     }
 
-    fn field_value(&mut self, field: &Field, owner: Owner) -> Result<Shape> {
-        let (direction, scope, site) = (self.direction(), owner.scope, &field.site);
+    fn field_value(&mut self, field: &Field, parent: Parent) -> Result<Shape> {
+        let (direction, scope, site) = (self.direction(), parent.scope, &field.site);
         let ty = self.resolve(&field.ty, scope);
         if field.attributes.replace_schema() {
-            let given = self
-                .given(
-                    &field.attributes,
-                    &field.member,
-                    &field.name[direction],
-                    scope,
-                    site,
-                )?
-                .unwrap_or_default();
-            let mut given = Shape {
-                is_fallible: true,
-                ..given
+            let member = Member {
+                in_rust: &field.member,
+                in_json: &field.name[direction],
             };
-            if let Kind::Rendered(provider) = &given.kind
-                && provider.needs_value()
+            let mut given = self
+                .given(&field.attributes, member, scope, site)?
+                .unwrap_or_default()
+                .fallible();
+            if let Kind::Rendered(schema_fn) = &given.kind
+                && schema_fn.needs_value()
             {
-                if !owner.is_struct {
+                if !parent.is_struct {
                     return Err(Diagnostic::at(
                         site,
                         "a method cannot give the schema of a variant's field",
@@ -295,7 +285,7 @@ impl Lowerer<'_> {
                 given.access = Some(field.member.as_str().into());
                 self.current()
                     .value_fields
-                    .push(ValueField::Provided(Rc::clone(provider)));
+                    .push(ValueField::Method(Rc::clone(schema_fn)));
             }
             // `with` and `raw` speak of the whole field; the others, of the value that it may hold.
             let keeps_null = field.attributes.with.is_none()
@@ -317,13 +307,11 @@ impl Lowerer<'_> {
         }
         if let Some(helper) = &field.helper[direction] {
             let shape = self.helper(helper, Some(ty), scope, site)?;
-            return Ok(shape.unwrap_or_else(|| Shape {
-                is_fallible: true,
-                ..self.shape(ty, site)
-            }));
+            return Ok(shape.unwrap_or_else(|| self.shape(ty, site).fallible()));
         }
         let mut shape = self.shape(ty, site);
-        if let (Kind::Named(named), true) = (&shape.kind, owner.is_struct && self.derefs_to_def(ty))
+        if let (Kind::Named(named), true) =
+            (&shape.kind, parent.is_struct && self.derefs_to_def(ty))
         {
             shape.access = Some(field.member.as_str().into());
             self.current().value_fields.push(ValueField::Nested {
@@ -338,7 +326,7 @@ impl Lowerer<'_> {
         match self.wrapper(ty) {
             Some(Known::Optional) => self
                 .types
-                .foreign(ty)
+                .known(ty)
                 .and_then(|(_, inner)| inner.first())
                 .is_some_and(|inner| self.is_nullable(*inner)),
             wrapper => matches!(wrapper, Some(Known::Option | Known::Nullable)),
@@ -349,7 +337,7 @@ impl Lowerer<'_> {
         match self.types.get(ty) {
             Ty::Def(..) => true,
             Ty::Reference(inner) => self.derefs_to_def(*inner),
-            Ty::Foreign(path, arguments) => {
+            Ty::Known(path, arguments) => {
                 matches!(
                     &**path,
                     "std::boxed::Box" | "std::rc::Rc" | "std::sync::Arc" | "std::borrow::Cow"

@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use crate::diagnostic::{Cause, Diagnostic, Result, Site};
-use crate::shape::{Buffer, Direction, Kind, Object, Presence, Property, Rest, Shape, Text};
+use crate::model::{Buffer, Direction, Kind, Object, Property, Requirement, Rest, Shape, Text};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -28,7 +28,7 @@ struct Merging {
     flattened: Vec<(Rc<Object>, Site)>,
 }
 
-impl Lowerer<'_> {
+impl Lowerer<'_, '_> {
     /// A struct with these parts: one closed object, or a union if something flattened has several forms.
     pub(super) fn merge(&mut self, base: Object, parts: Vec<Part>) -> Result<Shape> {
         let mut merged = vec![Merging {
@@ -41,9 +41,9 @@ impl Lowerer<'_> {
         for part in parts {
             let (shape, site) = match part {
                 Part::Own(property) => {
-                    merged[1..]
-                        .iter_mut()
-                        .for_each(|merging| merging.form.object.properties.push(property.clone()));
+                    for merging in &mut merged[1..] {
+                        merging.form.object.properties.push(property.clone());
+                    }
                     merged[0].form.object.properties.push(property);
                     continue;
                 }
@@ -80,7 +80,9 @@ impl Lowerer<'_> {
         }
         let mut branches = Vec::new();
         for merging in merged {
-            check_names(&merging.form.object)?;
+            self.current()
+                .errors
+                .append(&mut clashing_names(&merging.form.object));
             if self.direction() == Direction::Input {
                 merging.check_sharing()?;
             }
@@ -102,10 +104,7 @@ impl Lowerer<'_> {
             description: shape.description.clone(),
         };
         let mut forms = match &shape.kind {
-            Kind::Null | Kind::Invalid => vec![form(Object {
-                consumes: true,
-                ..Object::default()
-            })],
+            Kind::Null | Kind::Invalid => vec![form(Object::record(Vec::new(), false))],
             Kind::Any => vec![form(Object {
                 rest: Some(Rest {
                     keys: Shape::string(),
@@ -121,12 +120,7 @@ impl Lowerer<'_> {
                         Kind::Null.into(),
                         site,
                     )];
-                    form(Object {
-                        properties,
-                        denies_unknown: true,
-                        consumes: true,
-                        ..Object::default()
-                    })
+                    form(Object::record(properties, true))
                 };
                 literals.values.iter().map(variant).collect()
             }
@@ -138,10 +132,7 @@ impl Lowerer<'_> {
                     .all(|form| form.object.properties.iter().any(Property::is_required))
                 {
                     forms.push(Form {
-                        object: Object {
-                            consumes: true,
-                            ..Object::default()
-                        },
+                        object: Object::record(Vec::new(), false),
                         description: None,
                     });
                 }
@@ -161,9 +152,9 @@ impl Lowerer<'_> {
                         ));
                     }
                 }
-                forms
-                    .iter_mut()
-                    .for_each(|form| form.object.consumes &= !is_buffered);
+                for form in &mut forms {
+                    form.object.reading.consumes &= !is_buffered;
+                }
                 forms
             }
             Kind::Given(_) | Kind::Definition(_) | Kind::Rendered(_) => {
@@ -202,13 +193,13 @@ impl Lowerer<'_> {
                     .iter_mut()
                     .flat_map(|rest| [&mut rest.keys, &mut rest.values]),
             ) {
-                inner.buffer = Some(Rc::clone(buffer));
-                let path = shape
-                    .access
-                    .as_ref()
-                    .zip(inner.access.as_ref())
-                    .filter(|_| is_direct);
-                inner.access = path.map(|(outer, inner)| format!("{outer}.{inner}").into());
+                inner.reading.buffer = Some(Rc::clone(buffer));
+                inner.access = match (&shape.access, &inner.access) {
+                    (Some(outer), Some(inner)) if is_direct => {
+                        Some(format!("{outer}.{inner}").into())
+                    }
+                    _ => None,
+                };
             }
         }
         Ok(forms)
@@ -230,7 +221,9 @@ impl Lowerer<'_> {
             {
                 // serde takes the tag away before the content is read, so a field of that name always gets its default.
                 let rival = object.properties.remove(at);
-                if rival.presence == Presence::Required || self.direction() == Direction::Output {
+                if rival.requirement == Requirement::Required
+                    || self.direction() == Direction::Output
+                {
                     let error = Diagnostic::at(
                         &buffer.site,
                         format!(
@@ -245,7 +238,7 @@ impl Lowerer<'_> {
                 }
             }
             object.properties.insert(0, tag.clone());
-            (object.consumes, object.reads_arrays) = (false, false);
+            (object.reading.consumes, object.reading.reads_arrays) = (false, false);
         }
         Ok(forms)
     }
@@ -263,7 +256,7 @@ impl Form {
 impl Merging {
     fn with(mut self, form: &Form, is_described: bool, site: &Site) -> Result<Self> {
         let (own, added) = (&mut self.form.object, &form.object);
-        (own.consumes, own.reads_arrays) = (false, false);
+        (own.reading.consumes, own.reading.reads_arrays) = (false, false);
         for property in &added.properties {
             // A union's tag is its branches' first property.
             let is_tag = is_described
@@ -285,12 +278,11 @@ impl Merging {
             // `propertyNames` would hold for the declared properties too.
             Some((rest, Kind::Literals(keys))) => {
                 own.properties.extend(keys.values.iter().map(|key| {
-                    let shape = Shape {
-                        hazard: rest.keys.hazard.clone().or(rest.values.hazard.clone()),
-                        ..rest.values.clone()
-                    };
+                    let mut shape = rest.values.clone();
+                    shape.reading.hazard =
+                        rest.keys.reading.hazard.clone().or(shape.reading.hazard);
                     Property {
-                        presence: Presence::Distinct,
+                        requirement: Requirement::Distinct,
                         ..Property::required(key.as_str().unwrap_or_default(), shape, site)
                     }
                 }))
@@ -303,7 +295,7 @@ impl Merging {
             }
             Some((rest, Kind::String(text)))
                 if *text == Text::default() && rest.keys.keywords.is_empty()
-                    || rest.keys.hazard.is_some() =>
+                    || rest.keys.reading.hazard.is_some() =>
             {
                 own.rest = Some(rest.clone());
             }
@@ -328,14 +320,16 @@ impl Merging {
             .flattened
             .iter()
             .enumerate()
-            .filter(|(_, (object, _))| !object.consumes)
+            .filter(|(_, (object, _))| !object.reading.consumes)
         {
             let mut others = self
                 .flattened
                 .iter()
                 .enumerate()
-                .filter(|(other, (object, _))| *other > at || *other < at && !object.consumes);
-            let is_picky = object.denies_unknown
+                .filter(|(other, (object, _))| {
+                    *other > at || *other < at && !object.reading.consumes
+                });
+            let is_picky = object.reading.denies_unknown
                 || object
                     .rest
                     .as_ref()
@@ -349,7 +343,7 @@ impl Merging {
                 )
                 .related(other, "these keys"));
             }
-            if self.form.object.denies_unknown && has_keys(object) {
+            if self.form.object.reading.denies_unknown && has_keys(object) {
                 let error = misread(
                     site,
                     "with `deny_unknown_fields`, serde refuses the keys of this flattened field",
@@ -364,14 +358,14 @@ impl Merging {
             .properties
             .iter()
             .find(|property| !property.aliases.is_empty());
-        match aliased.filter(|_| self.form.object.rest.is_some()) {
-            Some(property) => Err(Diagnostic::at(
+        match aliased {
+            Some(property) if self.form.object.rest.is_some() => Err(Diagnostic::at(
                 &property.site,
                 "the flattened map allows a key that serde reads as this field's alias",
             )
             .help("remove the alias, or nest the map in a field of its own")
             .because(Cause::SerdeMisreads)),
-            None => Ok(()),
+            _ => Ok(()),
         }
     }
 }
@@ -383,10 +377,8 @@ fn misread(site: &Site, message: &str) -> Diagnostic {
 }
 
 /// serde gives a key to the first field that answers to it, so a later field of that name would go without.
-fn check_names(object: &Object) -> Result<()> {
-    if object.properties.len() < 2 {
-        return Ok(());
-    }
+fn clashing_names(object: &Object) -> Vec<Diagnostic> {
+    let mut errors = Vec::new();
     let mut owners: HashMap<&str, &Site> = HashMap::with_capacity(object.properties.len());
     for property in &object.properties {
         if let Some(first) = owners.get(&*property.name) {
@@ -394,12 +386,14 @@ fn check_names(object: &Object) -> Result<()> {
                 &property.site,
                 format!("two fields have the key `{}`", property.name),
             );
-            return Err(error
-                .related(first, "the other one")
-                .help("rename or skip one of them")
-                .because(Cause::SerdeMisreads));
+            errors.push(
+                error
+                    .related(first, "the other one")
+                    .help("rename or skip one of them")
+                    .because(Cause::SerdeMisreads),
+            );
         }
         owners.extend(property.names().map(|name| (&**name, &property.site)));
     }
-    Ok(())
+    errors
 }

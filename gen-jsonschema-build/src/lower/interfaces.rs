@@ -4,10 +4,10 @@ use super::enums::tag_value;
 use super::flatten::Form;
 use super::overrides::needs_line;
 use super::{Lowerer, Scope};
-use crate::declaration::segments;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::shape::{Buffer, Direction, Kind, Property, Shape};
+use crate::model::{Buffer, Direction, Kind, Property, Shape};
 use crate::source::{Def, DefId, ItemKind, Res, Space};
+use crate::tokens::segments_of;
 use std::rc::Rc;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
@@ -65,7 +65,7 @@ impl Parse for Member {
     }
 }
 
-impl Lowerer<'_> {
+impl Lowerer<'_, '_> {
     pub(super) fn interface(&mut self, def: DefId) -> Result<Shape> {
         let (site, path) = (self.current().site.clone(), self.program.path_of(def));
         if let Some(replaced) = self.replaced(&path, &[], self.program.def(def).module) {
@@ -73,12 +73,8 @@ impl Lowerer<'_> {
         }
         let name = self.program.def(def).item.name.clone();
         if self.direction() == Direction::Output {
-            return Err(needs_line(
-                &site,
-                format!("cannot tell what JSON `dyn {name}` writes"),
-                &path,
-                "serde_json::Value",
-            ));
+            let error = Diagnostic::at(&site, format!("cannot tell what JSON `dyn {name}` writes"));
+            return Err(needs_line(error, &path, "serde_json::Value"));
         }
         let Some((call, registration)) = self
             .registration(def)
@@ -92,7 +88,7 @@ impl Lowerer<'_> {
                 "list them beside the trait: `gen_jsonschema_runtime::interface!({name}, {{ First, Second }});`"
             )));
         };
-        let scope = Scope::new(call.module, &call.item.site);
+        let scope = Scope::of(&call);
         let (mut branches, mut values) = (Vec::new(), Vec::new());
         for Member { value, ty } in &registration.members {
             let site = scope.near.at(ty.span());
@@ -125,19 +121,18 @@ impl Lowerer<'_> {
     }
 
     fn registration(&mut self, def: DefId) -> Option<(Def, Registration)> {
-        let calls: Vec<Def> = self
-            .program
-            .extras_beside(def, "interface")
-            .cloned()
-            .collect();
+        let krate = self.program.module(self.program.def(def).module).krate;
+        let calls = self.program.attachments(krate).to_vec();
         calls.into_iter().find_map(|call| {
             let ItemKind::MacroCall(arguments) = &call.item.kind else {
                 return None;
             };
             let registration: Registration = syn::parse2(arguments.stream()).ok()?;
-            let interface =
-                self.program
-                    .resolve(call.module, &segments(&registration.interface), Space::Type);
+            let interface = self.look_up(
+                &segments_of(&registration.interface),
+                Space::Type,
+                &Scope::of(&call),
+            );
             matches!(interface, Res::Def(found) if found == def).then_some((call, registration))
         })
     }

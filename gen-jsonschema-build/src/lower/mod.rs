@@ -1,122 +1,131 @@
-//! From Rust types to [`Shape`]s. A named type is lowered once, when first asked for, and keeps its own errors.
+//! From Rust types to the [`Model`]. A named type is lowered once, and keeps its own errors.
 
 mod adapters;
 mod constants;
 mod constraints;
+mod enum_consts;
 mod enums;
+mod explore;
 mod fields;
 mod flatten;
-mod foreign;
+mod impls;
 mod interfaces;
+mod known;
 mod named;
 mod overrides;
+mod roots;
+mod shapes;
+mod ty;
 mod types;
 
-pub use adapters::is_adapter;
-pub use types::{Scope, TyId};
+pub use known::ITEMS as KNOWN_ITEMS;
 
-use crate::declaration::Declaration;
+use crate::declaration::{Declaration, Direction};
 use crate::diagnostic::{Diagnostic, Result, Site};
-use crate::shape::{Direction, Kind, Named, NamedId, Shape};
+use crate::model::{Kind, Model, Named, NamedId, Root, Shape, Table};
 use crate::source::{DefId, Program};
 use std::collections::HashMap;
 use std::rc::Rc;
-use types::Types;
+use ty::{Scope, Ty, TyId, Types};
 
 /// How many named types may stand one inside another.
-pub const MAX_NESTING: usize = 100;
+const MAX_NESTING: usize = 100;
 /// Aliases and generics can double a type at each step without naming one. This many parts is past 8 MiB.
 const MAX_PARTS: usize = 500_000;
 
-pub struct Lowerer<'a> {
-    pub program: Program<'a>,
-    pub named: Vec<Named>,
-    states: Vec<State>,
+pub struct Lowerer<'a, 'p> {
+    pub program: &'a mut Program<'p>,
+    table: Table,
     ids: HashMap<(TyId, Direction), NamedId>,
-    types: Types,
-    declarations: HashMap<DefId, Result<Rc<Declaration>>>,
-    overrides: overrides::Cache,
+    /// The type of each entry whose body has not been lowered.
+    pending: HashMap<NamedId, TyId>,
     /// The types being lowered. Flattening one needs another's body at once.
     open: Vec<NamedId>,
+    /// How many parts the innermost of those has so far.
     parts: usize,
+    types: Types,
+    declarations: HashMap<DefId, Result<Rc<Declaration>>>,
+    constants: constants::Memo,
+    heights: explore::Heights,
+    impls: impls::Impls,
+    patterns: overrides::Patterns,
 }
 
-struct State {
-    ty: TyId,
-    direction: Direction,
-    is_lowered: bool,
-}
-
-impl<'a> Lowerer<'a> {
-    pub fn new(program: Program<'a>) -> Self {
-        let (named, states, ids, types, declarations, overrides, open) = Default::default();
+impl<'a, 'p> Lowerer<'a, 'p> {
+    pub fn new(program: &'a mut Program<'p>) -> Self {
         Lowerer {
             program,
-            named,
-            states,
-            ids,
-            types,
-            declarations,
-            overrides,
-            open,
+            table: Table::default(),
+            ids: HashMap::new(),
+            pending: HashMap::new(),
+            open: Vec::new(),
             parts: 0,
+            types: Types::default(),
+            declarations: HashMap::new(),
+            constants: HashMap::new(),
+            heights: HashMap::new(),
+            impls: HashMap::new(),
+            patterns: HashMap::new(),
+        }
+    }
+
+    /// Ends lowering. Nothing changes after this.
+    pub fn freeze(mut self, roots: Vec<Root>) -> Model {
+        // These lie beyond a limit. A root can still reach one through a cycle that it shares.
+        for id in self.pending.into_keys() {
+            let named = &mut self.table[id];
+            let message = format!("types nest more than {MAX_NESTING} deep, or grow without end");
+            named.errors.push(Diagnostic::at(&named.site, message));
+        }
+        Model {
+            package: Rc::clone(&self.program.package),
+            types: self.table,
+            roots,
         }
     }
 
     pub fn declaration(&mut self, def: DefId) -> Result<Rc<Declaration>> {
-        let program = &mut self.program;
-        self.declarations
-            .entry(def)
-            .or_insert_with(|| Declaration::read(program, def).map(Rc::new))
-            .clone()
+        let read = || Declaration::read(self.program, def).map(Rc::new);
+        self.declarations.entry(def).or_insert_with(read).clone()
     }
 
     /// The entry for `ty`, whose body is not lowered yet. `site` is where it is used.
-    pub fn name(&mut self, ty: TyId, direction: Direction, site: &Site) -> NamedId {
-        let id = self.ids.get(&(ty, direction)).copied().unwrap_or_else(|| {
-            let named = self.blank(ty, site);
-            self.named.push(named);
-            self.states.push(State {
-                ty,
-                direction,
-                is_lowered: false,
-            });
-            self.ids
-                .insert((ty, direction), NamedId(self.named.len() - 1));
-            NamedId(self.named.len() - 1)
-        });
+    fn name(&mut self, ty: TyId, direction: Direction, site: &Site) -> NamedId {
+        let id = match self.ids.get(&(ty, direction)) {
+            Some(id) => *id,
+            None => {
+                let blank = self.blank(ty, direction, site);
+                let id = self.table.push(blank);
+                self.ids.insert((ty, direction), id);
+                self.pending.insert(id, ty);
+                id
+            }
+        };
         if let Some(user) = self.open.last() {
-            self.named[user.0].depends.push(id);
+            self.table[*user].depends.push(id);
         }
         id
     }
 
     /// Lowers the body of `id`, unless that is done. False if it is being lowered now.
-    pub fn complete(&mut self, id: NamedId) -> bool {
+    fn complete(&mut self, id: NamedId) -> bool {
         if self.open.contains(&id) || self.open.len() > MAX_NESTING {
             return false;
         }
-        if !std::mem::replace(&mut self.states[id.0].is_lowered, true) {
+        if let Some(ty) = self.pending.remove(&id) {
             let outer_parts = std::mem::take(&mut self.parts);
             self.open.push(id);
-            let body = self
-                .body(self.states[id.0].ty)
-                .unwrap_or_else(|error| self.invalid(error));
-            self.named[id.0].body = body;
+            self.table[id].body = self.body(ty).unwrap_or_else(|error| self.invalid(error));
             self.open.pop();
             self.parts = outer_parts;
         }
         true
     }
 
-    pub fn direction_of(&self, id: NamedId) -> Direction {
-        self.states[id.0].direction
-    }
-
     fn direction(&self) -> Direction {
         self.open
             .last()
-            .map_or(Direction::Input, |id| self.direction_of(*id))
+            .map_or(Direction::Input, |id| self.table[*id].direction)
     }
 
     fn current(&mut self) -> &mut Named {
@@ -124,7 +133,7 @@ impl<'a> Lowerer<'a> {
             .open
             .last()
             .expect("shapes are made only while a named type is open");
-        &mut self.named[id.0]
+        &mut self.table[*id]
     }
 
     /// Records an error against the type being lowered, which goes on so that its other errors are found too.
@@ -143,25 +152,21 @@ impl<'a> Lowerer<'a> {
             if !self.complete(id) {
                 break;
             }
-            let inner = self.named[id.0].body.clone();
+            let inner = self.table[id].body.clone();
             shape = Shape {
                 kind: inner.kind,
                 description: shape.description.or(inner.description),
                 addendum: shape.addendum.or(inner.addendum),
                 keywords: [inner.keywords, shape.keywords].concat(),
-                access: shape.access.map(|outer| {
-                    inner
-                        .access
-                        .map_or(outer.clone(), |inner| format!("{outer}.{inner}").into())
-                }),
-                buffer: shape.buffer.or(inner.buffer),
-                hazard: shape.hazard.or(inner.hazard),
-                is_fallible: shape.is_fallible || inner.is_fallible,
+                access: match (shape.access, inner.access) {
+                    (Some(outer), Some(inner)) => Some(format!("{outer}.{inner}").into()),
+                    (outer, _) => outer,
+                },
+                reading: shape.reading.around(inner.reading),
             };
         }
-        Err(Diagnostic::at(
-            site,
-            format!("this type is merged into itself, or through more than {MAX_NESTING} others"),
-        ))
+        let message =
+            format!("this type is merged into itself, or through more than {MAX_NESTING} others");
+        Err(Diagnostic::at(site, message))
     }
 }

@@ -1,68 +1,72 @@
 //! The body of a named type: which of its declaration, its attributes and the settings gives the JSON.
 
 use super::overrides::needs_line;
-use super::types::Ty;
-use super::{Lowerer, Scope, TyId};
-use crate::declaration::{Attributes, Container, Data, Declaration, Flavor, Style};
+use super::{Lowerer, Scope, Ty, TyId};
+use crate::cargo::Origin;
+use crate::declaration::{Attributes, Container, Data, Declaration, Flavor};
 use crate::diagnostic::{Diagnostic, Result, Site};
-use crate::shape::{Direction, Kind, Named, Provider, Shape};
-use crate::source::{DefId, ItemKind};
+use crate::model::{Direction, Kind, Named, Owner, SchemaFn, SchemaFnKind, Shape};
+use crate::source::{DefId, Res, Space, crate_of_marker};
+use crate::tokens::segments_of;
+use quote::ToTokens;
 use std::rc::Rc;
 
-impl Lowerer<'_> {
-    pub(super) fn blank(&mut self, ty: TyId, used_at: &Site) -> Named {
-        let def = match *self.types.get(ty) {
-            Ty::Def(def, _) | Ty::Dyn(def) => Some(def),
-            _ => None,
-        };
-        let is_data = matches!(self.types.get(ty), Ty::Def(..));
-        let mut name = String::new();
-        self.spell(ty, &mut name);
-        let (errors, depends, attempts, value_fields, providers, tools) = Default::default();
-        Named {
-            name,
-            module: def
-                .map(|def| self.program.path_in(self.program.def(def).module, ""))
-                .unwrap_or_default(),
-            def,
-            site: def
-                .map_or(used_at, |def| &self.program.def(def).item.site)
-                .clone(),
-            as_ref: def
-                .filter(|_| is_data)
-                .is_some_and(|def| self.declaration(def).is_ok_and(|it| it.attributes.as_ref)),
+/// The field that some attributes stand on. Both are empty for a type or a variant.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Member<'a> {
+    pub in_rust: &'a str,
+    pub in_json: &'a str,
+}
+
+impl Lowerer<'_, '_> {
+    pub(super) fn blank(&mut self, ty: TyId, direction: Direction, used_at: &Site) -> Named {
+        let mut named = Named {
+            name: String::new(),
+            module: String::new(),
+            def: None,
+            owner: Owner::Own,
+            site: used_at.clone(),
+            direction,
+            as_ref: false,
             body: Kind::Invalid.into(),
-            errors,
-            depends,
-            attempts,
-            value_fields,
-            providers,
-            tools,
+            errors: Vec::new(),
+            depends: Vec::new(),
+            attempts: Vec::new(),
+            value_fields: Vec::new(),
+            schema_fns: Vec::new(),
+            tools: Vec::new(),
+        };
+        self.spell(ty, &mut named.name);
+        if let Ty::Def(id, _) = *self.types.get(ty) {
+            named.as_ref = self
+                .declaration(id)
+                .is_ok_and(|declaration| declaration.attributes.as_ref);
         }
+        if let Ty::Def(id, _) | Ty::Dyn(id) = *self.types.get(ty) {
+            let def = self.program.def(id);
+            named.module = self.program.path_in(def.module, "");
+            named.site = def.item.site.clone();
+            named.owner = self.owner_of(id, used_at);
+            named.def = Some(id);
+        }
+        named
     }
 
-    /// The direction in which a marked type is described: as it is read, unless it is only ever written.
-    pub fn main_direction(&mut self, ty: TyId) -> Direction {
-        let arguments = match self.types.get(ty).clone() {
-            Ty::Def(def, arguments) => {
-                let is_only_written = self.declaration(def).is_ok_and(|it| {
-                    it.derives.deserialize.is_none() && it.derives.serialize.is_some()
-                });
-                if is_only_written
-                    && self
-                        .impls_of(def, |kind| matches!(kind, ItemKind::DeserializeImpl))
-                        .is_empty()
-                {
-                    return Direction::Output;
-                }
-                arguments
-            }
-            Ty::Foreign(_, arguments) => arguments,
-            _ => Vec::new(),
+    fn owner_of(&self, def: DefId, used_at: &Site) -> Owner {
+        let module = self.program.def(def).module;
+        if self.program.is_own(module) {
+            return Owner::Own;
+        } else if self.program.crate_of(module).is_local {
+            return Owner::Local;
+        }
+        let used_at = match self.open.last().map(|user| &self.table[*user].owner) {
+            Some(Owner::Remote { used_at, .. }) => used_at,
+            _ => used_at,
         };
-        arguments
-            .last()
-            .map_or(Direction::Input, |last| self.main_direction(*last))
+        Owner::Remote {
+            path: self.program.path_of(def),
+            used_at: used_at.clone(),
+        }
     }
 
     pub(super) fn body(&mut self, ty: TyId) -> Result<Shape> {
@@ -76,160 +80,194 @@ impl Lowerer<'_> {
         self.current()
             .errors
             .extend(declaration.errors.iter().cloned());
-        let module = self.program.def(def).module;
         let scope = Scope {
             this: Some(ty),
-            ..Scope::new(module, &site)
+            ..Scope::of(self.program.def(def))
         };
         let scope = self.bind(&declaration.generics, &arguments, scope, || site.clone())?;
-        if declaration.is_generic()
-            && (declaration.attributes.provider.is_some() || declaration.field_provider().is_some())
-        {
-            return Err(Diagnostic::at(
-                &site,
-                "a type with parameters cannot have parts that are made at run time",
-            ));
+        if declaration.is_generic() && declaration.has_schema_fn() {
+            let message = "a type with parameters cannot have parts that are made at run time";
+            return Err(Diagnostic::at(&site, message));
         }
-        let shape = if let Some(shape) =
-            self.given(&declaration.attributes, "", "", &scope, &site)?
-        {
+        let attributes = &declaration.attributes;
+        let shape = if let Some(shape) = self.given(attributes, Member::default(), &scope, &site)? {
             shape
-        } else if declaration.attributes.enum_consts {
-            self.check_newtype(&declaration, &site)?;
-            self.enum_consts(def, &scope)?
-        } else if let Some(replaced) = self.replaced(&self.program.path_of(def), &arguments, module)
+        } else if attributes.enum_consts {
+            self.enum_consts(ty, &declaration, &scope)?
+        } else if let Some(replaced) =
+            self.replaced(&self.program.path_of(def), &arguments, scope.module)
         {
-            Shape {
-                is_fallible: true,
-                ..self.shape(replaced, &site)
-            }
+            self.shape(replaced, &site).fallible()
         } else {
             self.derived(def, &declaration, &scope)?
         };
-        Ok(annotated(shape, &declaration.attributes))
+        Ok(annotated(shape, attributes))
     }
 
-    /// The schema that attributes give outright. `member` and `property` are empty except on a field.
+    /// The schema that attributes give outright.
     pub(super) fn given(
         &mut self,
         attributes: &Attributes,
-        member: &str,
-        property: &str,
+        member: Member,
         scope: &Scope,
         site: &Site,
     ) -> Result<Option<Shape>> {
         let kind = if let Some(ty) = &attributes.with {
-            let ty = self.resolve(ty, scope);
+            let ty = self.resolve(ty, &scope.in_own_attribute());
             return Ok(Some(self.shape(ty, site)));
         } else if let Some(raw) = &attributes.raw {
             Kind::Given(Rc::new(raw.clone()))
         } else if let Some(reference) = &attributes.reference {
-            let (name, definitions) = (
-                reference.value(),
-                &self.program.package.settings.definitions,
-            );
-            if !definitions.contains_key(&name) {
-                let line = format!(
-                    "[package.metadata.jsonschema]\ndefinitions = {{ {name:?} = \"path/to/schema.json\" }}"
-                );
-                return Err(scope
-                    .error(reference, format!("there is no definition `{name}`"))
-                    .help(format!("add it in Cargo.toml:\n{line}")));
+            let name = reference.value();
+            if !self
+                .program
+                .package
+                .settings
+                .definitions
+                .contains_key(&name)
+            {
+                let line = format!("definitions = {{ {name:?} = \"path/to/schema.json\" }}");
+                let error = scope.error(reference, format!("there is no definition `{name}`"));
+                return Err(error.help(format!(
+                    "add it in Cargo.toml:\n[package.metadata.jsonschema]\n{line}"
+                )));
             }
             Kind::Definition(name.into())
         } else if let (Some((kind, function)), Some(owner)) =
-            (&attributes.provider, self.current().def)
+            (&attributes.schema_fn, self.current().def)
         {
-            let def = self.program.def(owner);
-            let (krate, module) = (
-                &self.program.crate_of(def.module).package.name,
-                &self.program.module(def.module).path,
-            );
-            let mut label = format!("{}{module}::{}", krate.replace('-', "_"), def.item.name);
-            let rivals = self
-                .current()
-                .providers
-                .iter()
-                .filter(|other| other.member == member)
-                .count();
-            label += &match (member, rivals) {
-                ("", _) => String::new(),
-                (_, 0) => format!(".{member}"),
-                _ => format!(".{member}.{}", rivals + 1),
-            };
-            let (member, property, description) = (
-                member.to_owned(),
-                property.to_owned(),
-                attributes.description.clone(),
-            );
-            let provider = Provider {
-                kind: *kind,
-                function: function.clone(),
-                owner,
-                label,
-                member,
-                property,
-                description,
-                site: site.clone(),
-            };
-            let provider = Rc::new(provider);
-            if !provider.needs_value() {
-                self.current().providers.push(Rc::clone(&provider));
+            let schema_fn = Rc::new(SchemaFn {
+                description: attributes.description.clone(),
+                ..self.schema_fn(*kind, function, owner, member, site)
+            });
+            if !schema_fn.needs_value() {
+                self.current().schema_fns.push(Rc::clone(&schema_fn));
             }
-            Kind::Rendered(provider)
+            Kind::Rendered(schema_fn)
         } else {
             return Ok(None);
         };
         Ok(Some(kind.into()))
     }
 
-    fn check_newtype(&self, declaration: &Declaration, site: &Site) -> Result<()> {
-        match &declaration.container {
-            Some(Container {
-                data: Data::Struct(fields),
-                is_transparent,
-                ..
-            }) if fields.style == Style::Newtype || *is_transparent => Ok(()),
-            _ => Err(Diagnostic::at(
-                site,
-                "`enum_consts` is for a newtype, such as `struct Level(u8);`",
-            )),
+    fn schema_fn(
+        &mut self,
+        kind: SchemaFnKind,
+        function: &syn::Path,
+        owner: DefId,
+        member: Member,
+        site: &Site,
+    ) -> SchemaFn {
+        let rivals = self
+            .current()
+            .schema_fns
+            .iter()
+            .filter(|other| other.member == member.in_rust)
+            .count();
+        let def = self.program.def(owner);
+        let (krate, module) = (
+            self.program.crate_of(def.module),
+            self.program.module(def.module),
+        );
+        let mut label = format!(
+            "{}{}::{}",
+            krate.package.name.replace('-', "_"),
+            module.path,
+            def.item.name
+        );
+        match (member.in_rust, rivals) {
+            ("", _) => {}
+            (member, 0) => label += &format!(".{member}"),
+            (member, _) => label += &format!(".{member}.{}", rivals + 1),
+        }
+
+        // The call stands in an impl for another type, where `Self` would mean that one.
+        let mut function = function.clone();
+        for segment in &mut function.segments {
+            if segment.ident == "Self" {
+                segment.ident = def.item.ident.clone();
+            } else if crate_of_marker(&segment.ident.to_string()).is_some() {
+                segment.ident = syn::Ident::new("crate", segment.ident.span());
+            }
+        }
+        let mut dependencies = self.program.package.dependencies.iter();
+        let dependency = dependencies.find(|dependency| match &dependency.origin {
+            Origin::Path(folder) => *folder == krate.package.folder,
+            _ => dependency.package == krate.package.name,
+        });
+        SchemaFn {
+            kind,
+            function: match (kind, function.segments.last()) {
+                (SchemaFnKind::Method | SchemaFnKind::MethodWithField, Some(method)) => {
+                    method.to_token_stream().to_string()
+                }
+                _ => function.to_token_stream().to_string(),
+            },
+            krate: module.krate,
+            crate_name: match dependency {
+                Some(dependency) if dependency.is_renamed => Some(dependency.name.clone()),
+                None if !self.program.is_own(def.module) => None,
+                _ => Some(krate.name.clone()),
+            },
+            package: krate.package.name.clone(),
+            label,
+            member: member.in_rust.to_owned(),
+            property: member.in_json.to_owned(),
+            description: None,
+            site: site.clone(),
         }
     }
 
-    fn derived(&mut self, def: DefId, declaration: &Declaration, scope: &Scope) -> Result<Shape> {
-        let direction = self.direction();
-        let (flavor, name) = match direction {
-            Direction::Input => (declaration.derives.deserialize, "Deserialize"),
-            Direction::Output => (declaration.derives.serialize, "Serialize"),
+    /// Whose derive gives the type's JSON in the current direction.
+    fn flavor(&mut self, def: DefId, declaration: &Declaration, scope: &Scope) -> Result<Flavor> {
+        let derives = &declaration.derives;
+        let (flavor, name) = match self.direction() {
+            Direction::Input => (derives.deserialize, "Deserialize"),
+            Direction::Output => (derives.serialize, "Serialize"),
         };
-        let path = self.program.path_of(def);
-        let is_trusted = self.replacement(&path, scope.module).is_some();
-        let is_remote_self = declaration
+        let is_wrapped = declaration
             .container
             .as_ref()
-            .is_some_and(|container| container.is_remote)
-            && !self
-                .impls_of(def, |kind| matches!(kind, ItemKind::DeserializeImpl))
-                .is_empty();
-        let Some(flavor) = flavor
-            .filter(|_| !is_remote_self)
-            .or(is_trusted.then_some(Flavor::Serde))
-        else {
-            let message = format!(
-                "cannot tell the JSON of `{}`, because it does not derive `{name}`",
-                self.program.def(def).item.name
-            );
-            let error = needs_line(&scope.near, message, &path, "String");
-            return Err(error.help(format!(
-                "or derive `serde::{name}`, if the impl is simply missing"
-            )));
+            .is_some_and(|container| self.wraps_its_derive(def, container, scope));
+        let (path, ty) = (
+            self.program.path_of(def),
+            self.program.def(def).item.name.clone(),
+        );
+        let error = |reason: &str| {
+            Diagnostic::at(
+                &scope.near,
+                format!("cannot tell the JSON of `{ty}`, because {reason}"),
+            )
         };
+        let error = match (flavor, &derives.unknown_deserialize) {
+            (Some(flavor), _) if !is_wrapped => return Ok(flavor),
+            _ if self.replacement(&path, scope.module).is_some() => return Ok(Flavor::Serde),
+            (Some(_), _) => error(&format!("with `remote` it does not derive `{name}` itself")),
+            (None, Some(unknown)) if name == "Deserialize" => unknown.clone(),
+            (None, _) if self.program.crate_of(scope.module).is_local => {
+                error(&format!("it does not derive `{name}`")).help(format!(
+                    "derive `serde::{name}`, if the impl is simply missing"
+                ))
+            }
+            (None, _) => error(&format!("it does not derive `{name}`")),
+        };
+        Err(needs_line(error, &path, "String"))
+    }
+
+    /// With `remote = "Self"` the derive makes only a function, for a hand-written impl to call.
+    fn wraps_its_derive(&mut self, def: DefId, container: &Container, scope: &Scope) -> bool {
+        let Some(remote) = container.remote.as_ref().map(segments_of) else {
+            return false;
+        };
+        remote == ["Self"]
+            || matches!(self.look_up(&remote, Space::Type, scope), Res::Def(found) if found == def)
+            || self.has_deserialize_impl(def)
+    }
+
+    fn derived(&mut self, def: DefId, declaration: &Declaration, scope: &Scope) -> Result<Shape> {
+        let flavor = self.flavor(def, declaration, scope)?;
         if flavor == Flavor::Text {
-            return Ok(Shape {
-                is_fallible: true,
-                ..Shape::string()
-            });
+            return Ok(Shape::string().fallible());
         }
         self.current()
             .errors
@@ -237,15 +275,16 @@ impl Lowerer<'_> {
         let Some(container) = &declaration.container else {
             return Ok(Kind::Invalid.into());
         };
-        if let Some(proxy) = &container.proxy[direction] {
+        if let Some(proxy) = &container.proxy[self.direction()] {
             let proxy = self.resolve(proxy, scope);
-            return Ok(Shape {
-                is_fallible: container.proxy_can_fail,
-                ..self.shape(proxy, &scope.near)
-            });
+            let mut shape = self.shape(proxy, &scope.near);
+            shape.reading.is_fallible |= container.proxy_can_fail;
+            return Ok(shape);
         }
         match &container.data {
-            Data::Enum(variants) if flavor == Flavor::Repr => self.discriminants(variants, scope),
+            Data::Enum(variants) if flavor == Flavor::Repr => {
+                self.discriminants(container, variants, scope)
+            }
             Data::Enum(variants) => self.enumeration(container, variants, declaration, scope),
             Data::Struct(fields) => self.structure(container, fields, declaration, scope),
         }

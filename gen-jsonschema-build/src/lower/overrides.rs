@@ -1,86 +1,138 @@
 //! The `types` setting: what source cannot tell.
 
-use super::{Lowerer, Scope};
-use crate::diagnostic::{Diagnostic, Site};
-use crate::known;
-use crate::package::Replacement;
-use crate::source::{CrateId, ModuleId, Res, Space};
+use super::{Lowerer, Scope, Ty, TyId, known};
+use crate::cargo::{Replacement, matches_wildcard};
+use crate::diagnostic::Diagnostic;
+use crate::source::{CrateId, ModuleId, Reach, Res, Space};
 use std::collections::HashMap;
 use std::rc::Rc;
 
 /// For each crate, its package's patterns with the paths in them followed to their declarations.
-#[derive(Default)]
-pub struct Cache(HashMap<CrateId, Rc<[String]>>);
+pub(super) type Patterns = HashMap<(CrateId, Reach), Rc<[String]>>;
 
-impl Lowerer<'_> {
+impl Lowerer<'_, '_> {
     /// The line for `path`, met in `module`. The package's own settings come first, then those of the module's.
     pub(super) fn replacement(
         &mut self,
         path: &str,
         module: ModuleId,
     ) -> Option<(Replacement, Scope)> {
-        let here = self.program.module(module).krate;
-        let own = if self.program.is_own(module) {
-            here
+        let is_local = self.program.crate_of(module).is_local;
+        let reach = if is_local {
+            Reach::Local
         } else {
-            self.program.targets[0]
+            Reach::Everywhere
         };
-        [own, here].into_iter().find_map(|krate| {
-            let (package, root) = (
-                Rc::clone(&self.program.krate(krate).package),
-                self.program.krate(krate).root,
-            );
-            if package.settings.types.is_empty() {
-                return None;
+        for krate in self.crates_with_lines(module) {
+            let patterns = self.patterns(krate, reach);
+            let krate = self.program.krate(krate);
+            let mut matching = Vec::new();
+            for (line, followed) in krate.package.settings.types.iter().zip(&*patterns) {
+                if matches_wildcard(followed, path)
+                    || krate.is_local
+                        && matches_wildcard(&line.pattern, path)
+                        && !path.starts_with("crate::")
+                {
+                    matching.push((line, followed));
+                }
             }
-            let patterns = self.patterns(krate);
-            let matching = package
-                .settings
-                .types
-                .iter()
-                .zip(&*patterns)
-                .filter(|(_, pattern)| matches(pattern, path));
-            let (line, _) =
-                matching.max_by_key(|(_, pattern)| (!pattern.contains('*'), pattern.len()))?;
-            Some((line.replacement.clone(), Scope::new(root, &line.site)))
-        })
+            if let Some((line, _)) = matching
+                .into_iter()
+                .max_by_key(|(_, pattern)| (!pattern.contains('*'), pattern.len()))
+            {
+                return Some((
+                    line.replacement.clone(),
+                    Scope::of_settings(krate.root, &line.site),
+                ));
+            }
+        }
+        None
     }
 
-    fn patterns(&mut self, krate: CrateId) -> Rc<[String]> {
-        if let Some(patterns) = self.overrides.0.get(&krate) {
+    fn crates_with_lines(&self, module: ModuleId) -> Vec<CrateId> {
+        let mut crates = vec![self.program.module(module).krate];
+        if !self.program.is_own(module) {
+            crates.insert(0, self.program.targets[0]);
+        }
+        crates.retain(|krate| !self.program.krate(*krate).package.settings.types.is_empty());
+        crates
+    }
+
+    /// How the `types` setting would spell a path that leads into a registry or git dependency.
+    pub(super) fn listed_remote_path(
+        &mut self,
+        path: &[String],
+        space: Space,
+        scope: &Scope,
+    ) -> Option<String> {
+        if self.crates_with_lines(scope.module).is_empty() {
+            return None;
+        }
+        self.program.remote_path(scope.module, path, space)
+    }
+
+    /// What the `types` setting puts in the place of the type at `path`.
+    pub(super) fn replaced(
+        &mut self,
+        path: &str,
+        arguments: &[TyId],
+        module: ModuleId,
+    ) -> Option<TyId> {
+        let (replacement, mut scope) = self.replacement(path, module)?;
+        scope
+            .parameters
+            .extend(arguments.first().map(|first| ("_".to_owned(), *first)));
+        for (argument, number) in arguments.iter().zip(1..) {
+            scope.parameters.push((format!("_{number}"), *argument));
+        }
+        match replacement {
+            Replacement::AsDeclared => None,
+            Replacement::Type(ty) => Some(self.resolve(&ty, &scope)),
+            Replacement::Schema(schema) => Some(self.types.intern(Ty::Given(Rc::new(schema)))),
+        }
+    }
+
+    fn patterns(&mut self, krate: CrateId, reach: Reach) -> Rc<[String]> {
+        if let Some(patterns) = self.patterns.get(&(krate, reach)) {
             return Rc::clone(patterns);
         }
         let (package, root) = (
             Rc::clone(&self.program.krate(krate).package),
             self.program.krate(krate).root,
         );
-        let follow = |pattern: &String| {
-            let words: Vec<String> = pattern.split("::").map(String::from).collect();
-            let (fixed, open) = words.split_at(
-                words
-                    .iter()
-                    .position(|word| word.contains('*'))
-                    .unwrap_or(words.len()),
-            );
-            let mut found =
-                [Space::Type, Space::Value].map(|space| self.program.resolve(root, fixed, space));
-            found.sort_by_key(|res| matches!(res, Res::Unseen(_)));
-            match &found[0] {
-                Res::Unseen(_) if fixed.first().is_none_or(|first| first != "crate") => {
-                    pattern.clone()
-                }
-                res => [&[self.path_of(res)], open].concat().join("::"),
-            }
-        };
-        let patterns: Rc<[String]> = package
-            .settings
-            .types
-            .iter()
-            .map(|line| &line.pattern)
-            .map(follow)
+        let lines = package.settings.types.iter();
+        let patterns: Rc<[String]> = lines
+            .map(|line| self.follow(&line.pattern, root, reach))
             .collect();
-        self.overrides.0.insert(krate, Rc::clone(&patterns));
+        self.patterns.insert((krate, reach), Rc::clone(&patterns));
         patterns
+    }
+
+    /// `pattern`, with the segments before its first `*` replaced by the path of their declaration.
+    fn follow(&mut self, pattern: &str, root: ModuleId, reach: Reach) -> String {
+        let segments: Vec<String> = pattern.split("::").map(String::from).collect();
+        let fixed = segments
+            .iter()
+            .take_while(|segment| !segment.contains('*'))
+            .count();
+        let (fixed, open) = segments.split_at(fixed);
+        let is_unseen = |res: &Res| match res {
+            Res::Unknown(unknown) => unknown.path.starts_with("crate::"),
+            res => matches!(res, Res::Undeclared(_)),
+        };
+        let mut res = self.program.resolve(root, fixed, Space::Type, reach);
+        if is_unseen(&res) {
+            let value = self.program.resolve(root, fixed, Space::Value, reach);
+            if !is_unseen(&value) {
+                res = value;
+            }
+        }
+        let path = self.path_of(&res);
+        if fixed.is_empty() || is_unseen(&res) && fixed[0] != "crate" && path.starts_with("crate::")
+        {
+            return pattern.to_owned();
+        }
+        [&[path], open].concat().join("::")
     }
 
     /// The path by which the `types` setting knows something.
@@ -93,37 +145,22 @@ impl Lowerer<'_> {
                 .to_owned(),
             Res::Def(def) => self.program.path_of(*def),
             Res::Member(def, member) => format!("{}::{member}", self.program.path_of(*def)),
-            Res::Foreign(path) => known::canonical(path),
-            Res::Unseen(path) => path.clone(),
-            Res::Ambiguous(_) => String::new(),
+            Res::Known(path) => known::canonical(path),
+            Res::Unknown(unknown) => unknown.path.clone(),
+            Res::Undeclared(path) | Res::Procedural(path) => path.clone(),
+            Res::Ambiguous(_) | Res::Macro(_) => String::new(),
         }
     }
 }
 
-fn matches(pattern: &str, path: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else {
-        return pattern == path;
-    };
-    let Some(mut rest) = path.strip_prefix(head) else {
-        return false;
-    };
-    let mut pieces = tail.split('*');
-    let last = pieces.next_back().unwrap_or_default();
-    pieces.all(|piece| {
-        rest.split_once(piece)
-            .map(|(_, after)| rest = after)
-            .is_some()
-    }) && rest.ends_with(last)
-}
-
-/// An error whose fix is a line of the `types` setting.
-pub(super) fn needs_line(site: &Site, message: String, path: &str, value: &str) -> Diagnostic {
+/// Adds the help that a line of the `types` setting is the fix.
+pub(super) fn needs_line(error: Diagnostic, path: &str, value: &str) -> Diagnostic {
     let line = format!("[package.metadata.jsonschema.types]\n\"{path}\" = \"{value}\"");
     let meaning = match value {
         "_" => "\"_\" is the field's own type; any other Rust type will do, or { schema = '{…}' }",
         _ => "the value is any Rust type with the same JSON, or { schema = '{…}' }",
     };
-    Diagnostic::at(site, message)
+    error
         .help(format!("say what its JSON is, in Cargo.toml:\n{line}"))
         .help(meaning)
 }

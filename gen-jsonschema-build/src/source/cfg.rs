@@ -1,62 +1,14 @@
 //! Evaluates `cfg` and `cfg_attr`, with an answer for "cannot know".
 
-use super::items::{is_mark, is_word, separated};
+use crate::cargo::predicate::{self, and, not};
+use crate::cargo::{Build, Dependency, Graph, Options, Package};
+use crate::tokens::{is_ident, separated, spliced};
 use proc_macro2::{TokenStream, TokenTree};
 use std::cell::Cell;
-use std::collections::BTreeSet;
+use std::rc::Rc;
 
-/// Names that rustc and Cargo set. If one is not set, it is false; any other could be set by a build script.
-const WELL_KNOWN: [&str; 9] = [
-    "unix",
-    "windows",
-    "debug_assertions",
-    "panic",
-    "doc",
-    "doctest",
-    "docsrs",
-    "miri",
-    "clippy",
-];
-
-const LINUX: [(&str, Option<&str>); 15] = [
-    ("unix", None),
-    ("panic", Some("unwind")),
-    ("target_abi", Some("")),
-    ("target_arch", Some("x86_64")),
-    ("target_endian", Some("little")),
-    ("target_env", Some("gnu")),
-    ("target_family", Some("unix")),
-    ("target_os", Some("linux")),
-    ("target_pointer_width", Some("64")),
-    ("target_vendor", Some("unknown")),
-    ("target_has_atomic", Some("8")),
-    ("target_has_atomic", Some("16")),
-    ("target_has_atomic", Some("32")),
-    ("target_has_atomic", Some("64")),
-    ("target_has_atomic", Some("ptr")),
-];
-
-/// The options that one build sets.
-#[derive(Clone, Debug, Default)]
-pub struct Build {
-    pub features: BTreeSet<String>,
-    pub options: BTreeSet<(String, Option<String>)>,
-}
-
-impl Build {
-    /// What committed files describe: a release build on 64-bit Linux.
-    pub fn committed(features: BTreeSet<String>) -> Self {
-        Build {
-            features,
-            options: LINUX
-                .iter()
-                .map(|(name, value)| (name.to_string(), value.map(String::from)))
-                .collect(),
-        }
-    }
-}
-
-/// Whether a condition holds, without and with `cfg(test)`. One run of a build script serves both builds.
+/// Whether a condition holds, without and with `cfg(test)`. One run of a build script serves both
+/// builds. `None` is "cannot know".
 #[derive(Clone, Copy, PartialEq)]
 pub struct Truth {
     pub normally: Option<bool>,
@@ -67,7 +19,7 @@ impl Truth {
     pub const YES: Truth = Truth::always(Some(true));
     pub const NO: Truth = Truth::always(Some(false));
 
-    const fn always(value: Option<bool>) -> Self {
+    pub(super) const fn always(value: Option<bool>) -> Self {
         Truth {
             normally: value,
             in_tests: value,
@@ -75,46 +27,39 @@ impl Truth {
     }
 
     pub fn and(self, other: Truth) -> Truth {
-        let and = |a: Option<bool>, b: Option<bool>| {
-            if a == Some(false) || b == Some(false) {
-                Some(false)
-            } else {
-                a.and(b)
-            }
-        };
         Truth {
             normally: and(self.normally, other.normally),
             in_tests: and(self.in_tests, other.in_tests),
         }
     }
 
-    fn not(self) -> Truth {
+    pub(super) fn or(self, other: Truth) -> Truth {
+        self.not().and(other.not()).not()
+    }
+
+    pub(super) fn not(self) -> Truth {
         Truth {
-            normally: self.normally.map(|value| !value),
-            in_tests: self.in_tests.map(|value| !value),
+            normally: not(self.normally),
+            in_tests: not(self.in_tests),
         }
     }
 
-    pub fn is_test_only(self) -> bool {
-        self.normally == Some(false)
-    }
-
-    /// The answer in every build where `context` can hold, if it is the same in all of them.
-    pub fn within(self, context: Truth) -> Option<bool> {
-        match (context.normally, context.in_tests) {
-            (Some(false), _) => self.in_tests,
-            (_, Some(false)) => self.normally,
-            _ => self.normally.filter(|_| self.normally == self.in_tests),
+    pub fn when(self, is_tested: bool) -> Option<bool> {
+        if is_tested {
+            self.in_tests
+        } else {
+            self.normally
         }
     }
 }
 
-pub struct Cfg {
-    pub build: Build,
-    /// Other crates can turn on more features of a dependency, and its tests are never compiled.
-    is_dependency: bool,
+/// The configuration of one package.
+pub struct Cfg<'a> {
+    options: Options<'a>,
     /// Another configuration that each question is also put to.
-    twin: Option<Box<Cfg>>,
+    twin: Option<Options<'a>>,
+    /// The tests of a dependency are never compiled.
+    has_tests: bool,
     has_diverged: Cell<bool>,
 }
 
@@ -124,110 +69,90 @@ pub struct Conditional {
     pub truth: Truth,
 }
 
-impl Cfg {
-    pub fn new(build: Build, twin: Option<Build>) -> Self {
-        let twin = twin.map(|twin| Box::new(Cfg::new(twin, None)));
+impl<'a> Cfg<'a> {
+    pub fn new(graph: &'a Graph<'a>, build: Build, twin: Option<Build>) -> Self {
         Cfg {
-            build,
-            is_dependency: false,
-            twin,
+            options: Options::new(graph, build),
+            twin: twin.map(|twin| Options::new(graph, twin)),
+            has_tests: true,
             has_diverged: Cell::default(),
         }
     }
 
-    pub fn of_dependency(&self, features: &impl Fn(&BTreeSet<String>) -> BTreeSet<String>) -> Self {
+    pub(super) fn of_dependency(&self, dependency: &Dependency, package: &Rc<Package>) -> Self {
         Cfg {
-            build: Build {
-                features: features(&self.build.features),
-                options: self.build.options.clone(),
-            },
-            is_dependency: true,
+            options: self.options.of_dependency(dependency, package),
             twin: self
                 .twin
                 .as_ref()
-                .map(|twin| Box::new(twin.of_dependency(features))),
+                .map(|twin| twin.of_dependency(dependency, package)),
+            has_tests: false,
             has_diverged: Cell::default(),
         }
     }
 
     /// Whether the twin has answered some question differently. If not, all results hold for it too.
-    pub fn has_diverged(&self) -> bool {
+    pub(super) fn has_diverged(&self) -> bool {
         self.has_diverged.get()
     }
 
-    pub fn evaluate(&self, predicate: &[TokenTree]) -> Truth {
-        let truth = self.truth(predicate);
+    fn ask<T: PartialEq>(&self, question: impl Fn(&Options) -> T) -> T {
+        let answer = question(&self.options);
         if self
             .twin
             .as_ref()
-            .is_some_and(|twin| twin.truth(predicate) != truth)
+            .is_some_and(|twin| question(twin) != answer)
         {
             self.has_diverged.set(true);
         }
-        truth
+        answer
     }
 
-    fn truth(&self, predicate: &[TokenTree]) -> Truth {
-        match predicate {
-            [operator, TokenTree::Group(operands)] => {
-                let operands = separated(operands.stream());
-                let operands = operands.iter().map(|operand| self.truth(operand));
-                match &*operator.to_string() {
-                    "all" => operands.fold(Truth::YES, Truth::and),
-                    "any" => operands.map(Truth::not).fold(Truth::YES, Truth::and).not(),
-                    "not" => operands.fold(Truth::YES, Truth::and).not(),
-                    _ => Truth::always(None),
-                }
-            }
-            [name] if is_word(name, "test") => Truth {
-                normally: Some(false),
-                in_tests: Some(!self.is_dependency),
-            },
-            [name] => Truth::always(self.is_set(name.to_string(), None)),
-            [name, equals, TokenTree::Literal(value)] if is_mark(equals, '=') => {
-                match syn::Lit::new(value.clone()) {
-                    syn::Lit::Str(value) => {
-                        Truth::always(self.is_set(name.to_string(), Some(value.value())))
+    pub(super) fn is_for_platform(&self, dependency: &Dependency) -> bool {
+        self.ask(|options| options.is_for_platform(dependency))
+    }
+
+    fn evaluate(&self, condition: &[TokenTree]) -> Truth {
+        self.ask(|options| {
+            let mentions_test = Cell::new(false);
+            let when = |is_tested: bool| {
+                predicate::evaluate(condition, &|name, value| {
+                    if (name, value) != ("test", None) {
+                        return options.is_set(name, value);
                     }
-                    _ => Truth::always(None),
-                }
-            }
-            _ => Truth::always(None),
-        }
+                    mentions_test.set(true);
+                    Some(is_tested)
+                })
+            };
+            let normally = when(false);
+            let in_tests = if mentions_test.get() {
+                when(self.has_tests)
+            } else {
+                normally
+            };
+            Truth { normally, in_tests }
+        })
     }
 
-    fn is_set(&self, name: String, value: Option<String>) -> Option<bool> {
-        match (&*name, &value) {
-            ("true" | "false", None) => Some(name == "true"),
-            ("feature", Some(feature)) if self.build.features.contains(feature) => Some(true),
-            ("feature", _) => (!self.is_dependency).then_some(false),
-            _ => {
-                let is_known = name.starts_with("target_") || WELL_KNOWN.contains(&&*name);
-                Some(self.build.options.contains(&(name, value)))
-                    .filter(|is_set| *is_set || is_known)
-            }
-        }
-    }
-
-    /// Unfolds `cfg_attr`, keeping the attributes whose first word is `wanted` and that may apply.
+    /// Unfolds `cfg_attr`, keeping the attributes that are `wanted` and that may apply.
     pub fn expand(
         &self,
         attribute: Vec<TokenTree>,
         wanted: &impl Fn(&TokenTree) -> bool,
     ) -> Vec<Conditional> {
         match &attribute[..] {
-            [name, TokenTree::Group(arguments)] if is_word(name, "cfg_attr") => {
+            [name, TokenTree::Group(arguments)] if is_ident(name, "cfg_attr") => {
                 let mut arguments = separated(arguments.stream()).into_iter();
-                let predicate = arguments.next().unwrap_or_default();
+                let condition = arguments.next().unwrap_or_default();
                 let mut inner: Vec<_> = arguments
                     .flat_map(|attribute| self.expand(attribute, wanted))
                     .collect();
                 if !inner.is_empty() {
-                    let truth = self.evaluate(&predicate);
-                    inner
-                        .iter_mut()
-                        .for_each(|inner| inner.truth = inner.truth.and(truth));
-                    inner.retain(|inner| inner.truth != Truth::NO);
+                    let truth = self.evaluate(&condition);
+                    for attribute in &mut inner {
+                        attribute.truth = attribute.truth.and(truth);
+                    }
+                    inner.retain(|attribute| attribute.truth != Truth::NO);
                 }
                 inner
             }
@@ -241,25 +166,24 @@ impl Cfg {
 
     /// Those of `attributes` that are called `name`.
     pub fn named(&self, attributes: &[TokenStream], name: &str) -> Vec<Conditional> {
-        let expand = |attribute: &TokenStream| {
-            self.expand(attribute.clone().into_iter().collect(), &|first| {
-                is_word(first, name)
-            })
-        };
-        attributes.iter().flat_map(expand).collect()
+        let mut found = Vec::new();
+        for attribute in attributes {
+            found.append(
+                &mut self.expand(spliced(attribute.clone()), &|first| is_ident(first, name)),
+            );
+        }
+        found
     }
 
     /// Whether something with these attributes is compiled.
     pub fn presence(&self, attributes: &[TokenStream]) -> Truth {
-        self.named(attributes, "cfg").iter().fold(
-            Truth::YES,
-            |presence, Conditional { tokens, truth }| {
-                let Some(TokenTree::Group(predicate)) = tokens.get(1) else {
-                    return presence;
-                };
-                let holds = self.evaluate(&separated(predicate.stream()).concat());
-                presence.and(truth.and(holds.not()).not())
-            },
-        )
+        let mut presence = Truth::YES;
+        for Conditional { tokens, truth } in self.named(attributes, "cfg") {
+            if let Some(TokenTree::Group(condition)) = tokens.get(1) {
+                let holds = self.evaluate(&separated(condition.stream()).concat());
+                presence = presence.and(truth.not().or(holds));
+            }
+        }
+        presence
     }
 }

@@ -1,321 +1,448 @@
-//! Follows `mod` and `include!` from a crate's root by rustc's rules, and records the names in each module.
+//! Follows `mod` and `include!` by rustc's rules, and records the names in each module.
 
-use super::items::{Body, is_mark, is_word, separated, unraw, words};
-use super::macros::MacroCalls;
-use super::{Binding, Cfg, CrateId, Def, DefId, Item, ItemKind, Meaning, ModuleId, Program, Truth};
+use super::items::Body;
+use super::macros::{Call, Expansion};
+use super::{
+    Binding, BlindSpot, Def, DefId, Import, ImportId, Item, ItemKind, Meaning, ModuleId, Position,
+    Program, Space, Truth,
+};
 use crate::diagnostic::{Diagnostic, Site};
-use proc_macro2::{Group, TokenTree};
+use crate::tokens::{is_ident, is_punct, segments, separated, spliced, string, unraw};
+use proc_macro2::TokenTree;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub(super) fn collect_crate(program: &mut Program, krate: CrateId, root_file: &Path) {
-    let (cfg, module) = (
-        Rc::clone(&program.krate(krate).cfg),
-        program.krate(krate).root,
-    );
-    let mut collector = Collector {
-        program,
-        krate,
-        cfg,
-        open_files: Vec::new(),
-        macros: MacroCalls::default(),
-    };
-    let folder = folder_of(root_file);
-    collector.file(
-        root_file,
-        None,
-        &Place {
-            module,
-            presence: Truth::YES,
-            for_paths: folder.clone(),
-            for_children: folder,
-        },
-    );
-    for (module, name, site) in collector.macros.suspects() {
-        let names = &mut collector.program.modules[module.0].names;
-        names.entry(name).or_default().push(Binding {
-            visible_in: None,
-            meaning: Meaning::MacroMade,
-            site,
-        });
-    }
-}
-
-struct Collector<'p, 'a> {
-    program: &'p mut Program<'a>,
-    krate: CrateId,
-    cfg: Rc<Cfg>,
-    open_files: Vec<PathBuf>,
-    macros: MacroCalls,
-}
-
+/// Where some items stand.
 #[derive(Clone)]
-struct Place {
-    module: ModuleId,
-    presence: Truth,
+pub(super) struct Place {
+    pub module: ModuleId,
+    /// Whether they are compiled when their module is.
+    pub presence: Truth,
+    pub position: Position,
+    /// The module to whose end a `macro_rules!` here can be called: the nearest without `#[macro_use]`.
+    pub macro_scope: ModuleId,
+    /// The macro calls that made the items.
+    pub expansion: Option<Rc<Expansion>>,
+    pub folders: Rc<Folders>,
+}
+
+pub(super) struct Folders {
     /// What `#[path]` is relative to.
     for_paths: PathBuf,
     /// Where `mod name;` is looked for.
     for_children: PathBuf,
+    /// The files that lead here, none of which may be read again.
+    open_files: Vec<PathBuf>,
 }
 
-impl Collector<'_, '_> {
-    fn file(&mut self, path: &Path, asked_at: Option<&Site>, place: &Place) {
-        let files = self.program.files;
-        let problem = |problem: &dyn std::fmt::Display| {
-            let message = format!("cannot read `{}`: {problem}", files.show(path));
-            asked_at.map_or_else(
-                || Diagnostic::new(&message),
-                |site| Diagnostic::at(site, &message),
-            )
+/// A `mod name;` whose file has not been read.
+pub(super) struct Unopened {
+    /// `None` if it is `name.rs` or `name/mod.rs`.
+    given: Option<PathBuf>,
+    item: Rc<Item>,
+    place: Place,
+}
+
+impl Place {
+    fn with_folders(&self, for_paths: PathBuf, for_children: PathBuf) -> Self {
+        let open_files = self.folders.open_files.clone();
+        Place {
+            folders: Rc::new(Folders {
+                for_paths,
+                for_children,
+                open_files,
+            }),
+            ..self.clone()
+        }
+    }
+}
+
+impl Program<'_> {
+    pub(super) fn collect_root(&mut self, root: ModuleId, file: &Path) {
+        let folders = Folders {
+            for_paths: PathBuf::new(),
+            for_children: PathBuf::new(),
+            open_files: Vec::new(),
         };
-        let identity = files.identify(path);
-        let body = match files.read_source(path) {
-            _ if self.open_files.contains(&identity) => Err(problem(&"it contains itself")),
-            Ok(file) => self.program.lexer.split(&file),
+        let place = Place {
+            module: root,
+            presence: Truth::YES,
+            position: Position::default(),
+            macro_scope: root,
+            expansion: None,
+            folders: Rc::new(folders),
+        };
+        self.collect_file(file, None, None, &place);
+    }
+
+    /// Reads the file of a module, unless that is done.
+    pub(super) fn open(&mut self, module: ModuleId) {
+        let Some(Unopened { given, item, place }) = self.module_mut(module).unopened.take() else {
+            return;
+        };
+        if let Some(file) = given {
+            return self.collect_file(&file, None, Some(&item.site), &place);
+        }
+        let folder = place.folders.for_children.join(&item.name);
+        let flat = place.folders.for_children.join(format!("{}.rs", item.name));
+        let nested = folder.join("mod.rs");
+        let file = if self.files.exists(&flat) || !self.files.exists(&nested) {
+            flat
+        } else {
+            nested
+        };
+        self.collect_file(&file, Some(folder), Some(&item.site), &place);
+    }
+
+    /// The file's modules are in `children`, or else beside it.
+    pub(super) fn collect_file(
+        &mut self,
+        path: &Path,
+        children: Option<PathBuf>,
+        asked_at: Option<&Site>,
+        place: &Place,
+    ) {
+        let problem = |problem: &dyn std::fmt::Display| {
+            let message = format!("cannot read `{}`: {problem}", self.files.show(path));
+            match asked_at {
+                Some(site) => Diagnostic::at(site, message),
+                None => Diagnostic::new(message),
+            }
+        };
+        let identity = self.files.identify(path);
+        let body = match self.files.read_source(path) {
+            _ if place.folders.open_files.contains(&identity) => {
+                Err(problem(&"it contains itself"))
+            }
+            Ok(file) => self.lexer.split(&file),
             Err(error) => Err(problem(&error)),
         };
         match body {
             Ok(body) => {
-                self.open_files.push(identity);
-                self.body(&body, place);
-                self.open_files.pop();
+                let for_paths = path.parent().unwrap_or(path).to_owned();
+                let folders = Folders {
+                    for_children: children.unwrap_or_else(|| for_paths.clone()),
+                    for_paths,
+                    open_files: [&place.folders.open_files[..], &[identity]].concat(),
+                };
+                self.collect(
+                    &body,
+                    &Place {
+                        folders: Rc::new(folders),
+                        ..place.clone()
+                    },
+                );
             }
-            // A module that only tests, or an unknown `cfg`, would compile need not exist.
-            Err(error)
-                if self.program.is_own(place.module) && place.presence.normally == Some(true) =>
-            {
-                self.program.unreadable.push(error);
-            }
-            Err(_) => {}
-        }
-    }
-
-    fn body(&mut self, body: &Body, place: &Place) {
-        let outer = place.presence.and(self.cfg.presence(&body.attributes));
-        for item in &body.items {
-            // A function's `cfg` is left alone: only its name is used, and asking could cost a second configuration.
-            let is_asked = !matches!(item.kind, ItemKind::Function | ItemKind::MacroRules(_));
-            let presence = if is_asked {
-                outer.and(self.cfg.presence(&item.attributes))
-            } else {
-                outer
-            };
-            if presence != Truth::NO {
-                self.item(item, presence, place);
+            Err(obstacle) => {
+                // A file that only tests, or an unknown `cfg`, would compile need not exist.
+                let presence = self.module(place.module).presence.and(place.presence);
+                if self.is_own(place.module) && presence.normally == Some(true) {
+                    self.unreadable.push(obstacle.clone());
+                }
+                self.add_blind_spot(place, obstacle, true);
             }
         }
     }
 
-    fn item(&mut self, item: &Rc<Item>, presence: Truth, place: &Place) {
-        let module = place.module;
-        let def = Def {
-            item: Rc::clone(item),
-            module,
-            presence,
+    pub(super) fn add_blind_spot(&mut self, place: &Place, obstacle: Diagnostic, may_hide: bool) {
+        let blind_spot = BlindSpot {
+            obstacle,
+            presence: place.presence,
+            may_hide,
         };
+        self.module_mut(place.module).blind_spots.push(blind_spot);
+    }
+
+    pub(super) fn collect(&mut self, body: &Body, outer: &Place) {
+        let cfg = Rc::clone(&self.crate_of(outer.module).cfg);
+        let outer_presence = outer.presence.and(cfg.presence(&body.attributes));
+        for (item, index) in body.items.iter().zip(0..) {
+            let presence = if item.has_lazy_cfg() {
+                outer_presence
+            } else {
+                outer_presence.and(cfg.presence(&item.attributes))
+            };
+            if presence.and(self.module(outer.module).presence) != Truth::NO {
+                let position = [&outer.position[..], &[index]].concat().into();
+                self.collect_item(
+                    item,
+                    &Place {
+                        presence,
+                        position,
+                        ..outer.clone()
+                    },
+                );
+            }
+        }
+    }
+
+    fn collect_item(&mut self, item: &Rc<Item>, place: &Place) {
         match &item.kind {
             ItemKind::Data
             | ItemKind::Alias
             | ItemKind::Const
             | ItemKind::Trait
-            | ItemKind::Function => {
-                self.program.defs.push(def);
+            | ItemKind::Value => {
+                self.defs.push(self.def_at(item, place));
                 self.bind(
-                    module,
+                    &item.name,
+                    Meaning::Def(DefId(self.defs.len() - 1)),
                     item,
-                    item.name.clone(),
-                    Meaning::Def(DefId(self.program.defs.len() - 1)),
+                    place,
                 );
+                if self.crate_of(place.module).package.is_proc_macro {
+                    self.collect_procedural(item, place);
+                }
             }
-            ItemKind::Module(body) => self.module(
+            ItemKind::Module(body) => self.collect_module(item, body.as_ref(), place),
+            ItemKind::Use => self.collect_import(
                 item,
-                body.as_ref(),
-                &Place {
-                    presence,
-                    ..place.clone()
-                },
+                place,
+                Vec::new(),
+                &spliced(item.tokens.iter().cloned()),
             ),
-            ItemKind::Use => self.import(module, item, Vec::new(), &item.tokens),
             ItemKind::ExternCrate => {
-                let name = words(item.tokens.iter().cloned()).pop().unwrap_or_default();
-                if module == self.program.krate(self.krate).root {
-                    self.program.crates[self.krate.0]
-                        .aliases
-                        .insert(name.clone(), item.name.clone());
+                let name = segments(item.tokens.iter().cloned())
+                    .pop()
+                    .unwrap_or_default();
+                let has_macro_use = self.has_attribute(place.module, item, "macro_use");
+                let krate = self.crate_of_mut(place.module);
+                if place.module == krate.root {
+                    krate.aliases.insert(name.clone(), item.name.clone());
                 }
-                self.bind(module, item, name, Meaning::ExternCrate(item.name.clone()));
-            }
-            ItemKind::InherentImpl(_) | ItemKind::DeserializeImpl => self.extra(def),
-            ItemKind::MacroRules(rules) => self.macros.define(&item.name, rules),
-            ItemKind::MacroCall(arguments) => {
-                match string_in(arguments).filter(|_| item.name == "include") {
-                    Some(path) => {
-                        let path = folder_of(&item.site.file.path).join(path);
-                        let folder = folder_of(&path);
-                        self.file(
-                            &path,
-                            Some(&item.site),
-                            &Place {
-                                module,
-                                presence,
-                                for_paths: folder.clone(),
-                                for_children: folder,
-                            },
-                        );
-                    }
-                    None => {
-                        self.macros.call(module, item, arguments);
-                        self.extra(def);
-                    }
+                if has_macro_use {
+                    krate.macro_crates.push(item.name.clone());
                 }
+                self.bind(&name, Meaning::ExternCrate(item.name.clone()), item, place);
             }
+            ItemKind::InherentImpl(_) | ItemKind::DeserializeImpl => self.attach(item, place),
+            ItemKind::MacroRules(rules) => self.define_macro(item, rules, place),
+            ItemKind::MacroCall(arguments) => self.add_call(Call {
+                item: Rc::clone(item),
+                arguments: arguments.stream(),
+                place: place.clone(),
+            }),
         }
     }
 
-    fn extra(&mut self, def: Def) {
-        self.program.crates[self.krate.0]
-            .extras
-            .entry(def.item.name.clone())
-            .or_default()
-            .push(def);
+    fn def_at(&self, item: &Rc<Item>, place: &Place) -> Def {
+        Def {
+            item: Rc::clone(item),
+            module: place.module,
+            position: Rc::clone(&place.position),
+            presence: self.module(place.module).presence.and(place.presence),
+        }
     }
 
-    fn module(&mut self, item: &Item, body: Option<&Body>, outer: &Place) {
-        let path = format!("{}::{}", self.program.module(outer.module).path, item.name);
-        let module = self
-            .program
-            .add_module(self.krate, Some(outer.module), path);
-        self.bind(
-            outer.module,
-            item,
-            item.name.clone(),
-            Meaning::Module(module),
-        );
-        let place = |for_paths, for_children| Place {
-            module,
-            presence: outer.presence,
-            for_paths,
-            for_children,
-        };
-        let nested = outer.for_children.join(&item.name);
+    pub(super) fn attach(&mut self, item: &Rc<Item>, place: &Place) {
+        let def = self.def_at(item, place);
+        self.crate_of_mut(place.module).attachments.push(def);
+    }
 
-        let given = self.cfg.named(&item.attributes, "path");
-        let given = given.iter().find_map(|path| {
-            Some((
-                outer.for_paths.join(string(path.tokens.get(2)?)?),
-                path.truth,
-            ))
-        });
-        match (body, given) {
-            // Which file it is depends on what we cannot know, so the module stays empty and its types are unknown.
-            (_, Some((_, truth))) if truth.within(outer.presence).is_none() => {}
-            (Some(body), given) => {
-                let folder = given.map_or(nested, |(folder, _)| folder);
-                self.body(body, &place(folder.clone(), folder));
-            }
-            (None, Some((file, _))) => self.file(
-                &file,
-                Some(&item.site),
-                &place(folder_of(&file), folder_of(&file)),
-            ),
-            (None, None) => {
-                let (flat, within) = (
-                    outer.for_children.join(format!("{}.rs", item.name)),
-                    nested.join("mod.rs"),
+    fn has_attribute(&self, module: ModuleId, item: &Item, name: &str) -> bool {
+        !self
+            .crate_of(module)
+            .cfg
+            .named(&item.attributes, name)
+            .is_empty()
+    }
+
+    /// A procedural macro is a function with one of three attributes.
+    fn collect_procedural(&mut self, item: &Rc<Item>, place: &Place) {
+        for (attribute, space) in [
+            ("proc_macro", Space::Macro),
+            ("proc_macro_attribute", Space::Attribute),
+            ("proc_macro_derive", Space::Attribute),
+        ] {
+            for found in self
+                .crate_of(place.module)
+                .cfg
+                .named(&item.attributes, attribute)
+            {
+                let derive = match found.tokens.get(1) {
+                    Some(TokenTree::Group(arguments)) => {
+                        segments(arguments.stream()).into_iter().next()
+                    }
+                    _ => None,
+                };
+                self.bind(
+                    derive.as_ref().unwrap_or(&item.name),
+                    Meaning::Procedural(space),
+                    item,
+                    place,
                 );
-                let file =
-                    if self.program.files.exists(&flat) || !self.program.files.exists(&within) {
-                        flat
-                    } else {
-                        within
-                    };
-                self.file(&file, Some(&item.site), &place(folder_of(&file), nested));
             }
         }
     }
 
-    fn import(
+    /// Under an undecided `cfg_attr(…, path = "…")`, each file that it may be is a module.
+    fn collect_module(&mut self, item: &Rc<Item>, body: Option<&Body>, place: &Place) {
+        let mut place = place.clone();
+        for attribute in self
+            .crate_of(place.module)
+            .cfg
+            .named(&item.attributes, "path")
+        {
+            if let Some(path) = attribute.tokens.get(2).and_then(string) {
+                let given = place.folders.for_paths.join(path);
+                let presence = place.presence.and(attribute.truth);
+                self.add_child(
+                    item,
+                    body,
+                    Some(given),
+                    &Place {
+                        presence,
+                        ..place.clone()
+                    },
+                );
+                place.presence = place.presence.and(attribute.truth.not());
+            }
+        }
+        self.add_child(item, body, None, &place);
+    }
+
+    fn add_child(
         &mut self,
-        module: ModuleId,
-        item: &Item,
-        mut path: Vec<String>,
-        mut tree: &[TokenTree],
+        item: &Rc<Item>,
+        body: Option<&Body>,
+        given: Option<PathBuf>,
+        outer: &Place,
     ) {
-        while let [first, rest @ ..] = tree {
-            match (first, rest.first()) {
+        let parent = self.module(outer.module);
+        let presence = parent.presence.and(outer.presence);
+        if presence == Truth::NO {
+            return;
+        }
+        let path = format!("{}::{}", parent.path, item.name);
+        let module = self.add_module(parent.krate, Some(outer.module), path, presence);
+        self.bind(&item.name, Meaning::Module(module), item, outer);
+
+        let has_macro_use = self.has_attribute(module, item, "macro_use");
+        let macro_scope = if has_macro_use {
+            outer.macro_scope
+        } else {
+            module
+        };
+        let place = Place {
+            module,
+            presence: Truth::YES,
+            macro_scope,
+            ..outer.clone()
+        };
+        match body {
+            Some(body) => {
+                let folder = given.unwrap_or_else(|| outer.folders.for_children.join(&item.name));
+                self.collect(body, &place.with_folders(folder.clone(), folder));
+            }
+            None => {
+                // The calls in another file are not part of the expansion that declared it.
+                let place = Place {
+                    expansion: None,
+                    ..place
+                };
+                self.module_mut(module).unopened = Some(Unopened {
+                    given,
+                    item: Rc::clone(item),
+                    place,
+                });
+            }
+        }
+        if has_macro_use {
+            self.macros.shared_modules.push(module);
+        }
+        if has_macro_use || self.is_own(module) {
+            self.open(module);
+        }
+    }
+
+    /// `path` leads to the `use` tree whose tokens are `tree`.
+    fn collect_import(
+        &mut self,
+        item: &Rc<Item>,
+        place: &Place,
+        mut path: Vec<String>,
+        tree: &[TokenTree],
+    ) {
+        let mut name = None;
+        for (at, token) in tree.iter().enumerate() {
+            match (token, tree.get(at + 1)) {
                 (TokenTree::Group(branches), _) => {
-                    return separated(branches.stream())
-                        .iter()
-                        .for_each(|branch| self.import(module, item, path.clone(), branch));
+                    for branch in separated(branches.stream()) {
+                        self.collect_import(item, place, path.clone(), &branch);
+                    }
+                    return;
                 }
-                (star, _) if is_mark(star, '*') => {
-                    let glob = self.binding(module, item, Meaning::Import(path.into()));
-                    return self.program.modules[module.0].globs.push(glob);
+                (star, _) if is_punct(star, '*') => {
+                    let import = self.add_import(path, place);
+                    let glob = self.binding(import, item, place);
+                    return self.module_mut(place.module).globs.push(glob);
                 }
-                (word, Some(TokenTree::Ident(name))) if is_word(word, "as") => {
-                    return self.bind(module, item, unraw(name), Meaning::Import(path.into()));
+                (keyword, Some(TokenTree::Ident(rename))) if is_ident(keyword, "as") => {
+                    name = Some(unraw(rename));
+                    self.renames.insert(unraw(rename));
+                    break;
                 }
-                (word, _) if is_word(word, "self") && !path.is_empty() => {}
-                (TokenTree::Ident(word), _) => path.push(unraw(word)),
-                (colon, _) if path.is_empty() && is_mark(colon, ':') => path.push(String::new()),
+                (TokenTree::Ident(segment), _) => path.push(unraw(segment)),
+                (colon, _) if path.is_empty() && is_punct(colon, ':') => path.push(String::new()),
                 _ => {}
             }
-            tree = rest;
         }
-        if let Some(name) = path.last().cloned() {
-            self.bind(module, item, name, Meaning::Import(path.into()));
+        if let Some(name) =
+            name.or_else(|| path.iter().rfind(|segment| *segment != "self").cloned())
+        {
+            let import = self.add_import(path, place);
+            self.bind(&name, import, item, place);
         }
     }
 
-    fn bind(&mut self, module: ModuleId, item: &Item, name: String, meaning: Meaning) {
-        let binding = self.binding(module, item, meaning);
-        self.program.modules[module.0]
-            .names
-            .entry(name)
-            .or_default()
-            .push(binding);
+    fn add_import(&mut self, path: Vec<String>, place: &Place) -> Meaning {
+        self.imports.push(Import {
+            module: place.module,
+            path: path.into(),
+            position: Rc::clone(&place.position),
+        });
+        Meaning::Import(ImportId(self.imports.len() - 1))
     }
 
-    fn binding(&self, module: ModuleId, item: &Item, meaning: Meaning) -> Binding {
+    fn bind(&mut self, name: &str, meaning: Meaning, item: &Rc<Item>, place: &Place) {
+        let binding = self.binding(meaning, item, place);
+        self.add_binding(place.module, name, binding);
+    }
+
+    fn binding(&self, meaning: Meaning, item: &Rc<Item>, place: &Place) -> Binding {
         let visible_in = match item.visibility.as_deref() {
-            None => Some(module),
+            None => Some(place.module),
             Some([]) => None,
-            // The path of `pub(in …)` always leads to an ancestor.
+            // The path of `pub(in …)` always leads to an ancestor, so only its depth matters.
             Some(path) => {
-                let ancestors: Vec<_> = self.program.ancestors(module).collect();
-                let step = |up: usize, word: &String| match &**word {
-                    "in" | "self" => up,
-                    "crate" => ancestors.len() - 1,
-                    "super" => up + 1,
-                    _ => up.saturating_sub(1),
-                };
-                Some(ancestors[path.iter().fold(0, step).min(ancestors.len() - 1)])
+                let ancestors: Vec<_> = self.ancestors(place.module).collect();
+                let (mut up, root) = (0usize, ancestors.len() - 1);
+                for segment in path {
+                    up = match &**segment {
+                        "in" | "self" => up,
+                        "super" => up + 1,
+                        _ if segment == "crate" || super::crate_of_marker(segment).is_some() => {
+                            root
+                        }
+                        _ => up.saturating_sub(1),
+                    };
+                }
+                Some(ancestors[up.min(root)])
             }
         };
         Binding {
-            visible_in,
             meaning,
-            site: item.site.clone(),
+            presence: place.presence,
+            visible_in,
+            item: Rc::clone(item),
         }
     }
 }
 
-fn folder_of(file: &Path) -> PathBuf {
-    file.parent().unwrap_or(file).to_owned()
-}
-
-fn string(token: &TokenTree) -> Option<String> {
-    let TokenTree::Literal(literal) = token else {
-        return None;
-    };
-    if let syn::Lit::Str(text) = syn::Lit::new(literal.clone()) {
-        Some(text.value())
-    } else {
-        None
+impl Item {
+    /// The `cfg` of a function or a macro is asked about only once its name is needed. Most never
+    /// are, and each question can cost a run for a second configuration.
+    pub(super) fn has_lazy_cfg(&self) -> bool {
+        matches!(self.kind, ItemKind::Value | ItemKind::MacroRules(_))
     }
-}
-
-fn string_in(arguments: &Group) -> Option<String> {
-    string(&arguments.stream().into_iter().next()?)
 }

@@ -1,22 +1,37 @@
-//! Splits a file's tokens into items without parsing them.
+//! Splits tokens into items without parsing them.
 //!
-//! Function bodies are never looked at, and `syn` sees only the items that a marked type reaches. That is most of the
-//! generator's speed, and why unrelated code, however new its syntax, cannot block a build.
+//! Function bodies are never looked at, and `syn` sees only the items that a marked type reaches.
+//! That is most of the generator's speed, and why unrelated code, however new its syntax, cannot
+//! block a build.
 
 use crate::diagnostic::{Cause, Diagnostic, Result, Site};
 use crate::files::File;
+use crate::tokens::{group, is_ident, is_punct, segments, spliced, unraw};
 use proc_macro2::{Delimiter, Group, Ident, LineColumn, Spacing, Span, TokenStream, TokenTree};
 use std::rc::Rc;
 
+/// The attributes that can decide whether an item exists, where it is seen, or what it derives.
+const DECISIVE: [&str; 9] = [
+    "derive",
+    "cfg",
+    "cfg_attr",
+    "path",
+    "macro_use",
+    "macro_export",
+    "proc_macro",
+    "proc_macro_attribute",
+    "proc_macro_derive",
+];
+
 pub struct Item {
     pub kind: ItemKind,
-    /// Without `r#`. For an `impl`, the last segment of its type; for a macro call, of its path.
+    /// Without `r#`. For a macro call, the last segment of its path; for `use` and `impl`, that word.
     pub name: String,
     pub ident: Ident,
     pub site: Site,
-    /// The first and the last token.
-    pub ends: (Span, Span),
-    /// The content of each attribute that can decide whether the item exists, or what it derives.
+    pub first: Span,
+    pub last: Span,
+    /// The content of each decisive attribute.
     pub attributes: Vec<TokenStream>,
     /// `None` if private, and otherwise what stands in the parentheses of `pub(…)`.
     pub visibility: Option<Vec<String>>,
@@ -24,117 +39,187 @@ pub struct Item {
     pub tokens: Vec<TokenTree>,
 }
 
-impl Item {
-    /// Where the item proper starts, after its attributes.
-    pub fn start(&self) -> LineColumn {
-        let word = self
-            .tokens
-            .iter()
-            .find(|token| matches!(token, TokenTree::Ident(_)));
-        word.map_or(self.ident.span(), TokenTree::span).start()
-    }
-
-    pub fn parse<T: syn::parse::Parse>(&self) -> Result<T> {
-        let parsed = syn::parse2(self.tokens.iter().cloned().collect());
-        parsed.map_err(|error| Diagnostic::from_syn(&self.site, &error).because(Cause::Syntax))
-    }
-}
-
 pub enum ItemKind {
     /// A struct, an enum or a union.
     Data,
     Alias,
     Const,
+    /// Its tokens are what follows the keyword.
     Use,
+    /// Its tokens are what follows the keywords.
     ExternCrate,
-    /// The next two have no tokens.
+    /// It has no tokens.
     Trait,
-    Function,
+    /// A function or a static. Only its name matters, so it has no tokens.
+    Value,
+    /// It has no tokens.
     Module(Option<Body>),
-    /// The tokens of the next two are the type. This one has its constants.
+    /// With its constants, and the macro calls that may make some. Its tokens are its header.
     InherentImpl(Vec<Rc<Item>>),
+    /// Its tokens are its header.
     DeserializeImpl,
+    /// It has no tokens.
     MacroRules(Group),
-    /// The tokens are the macro's path.
+    /// Its tokens are the macro's path.
     MacroCall(Group),
 }
 
-/// The content of a file, or of an inline module.
+/// The content of a file, of an inline module, or of a macro's expansion.
 #[derive(Default)]
 pub struct Body {
     pub attributes: Vec<TokenStream>,
     pub items: Vec<Rc<Item>>,
 }
 
+impl Item {
+    /// Where the item proper starts, after its attributes.
+    pub fn start(&self) -> LineColumn {
+        let keyword = self
+            .tokens
+            .iter()
+            .find(|token| matches!(token, TokenTree::Ident(_)));
+        keyword.map_or(self.ident.span(), TokenTree::span).start()
+    }
+
+    /// An `impl` is parsed with an empty body.
+    pub fn parse<T: syn::parse::Parse>(&self) -> Result<T> {
+        let mut tokens: TokenStream = self.tokens.iter().cloned().collect();
+        if matches!(
+            self.kind,
+            ItemKind::InherentImpl(_) | ItemKind::DeserializeImpl
+        ) {
+            tokens.extend([TokenTree::from(Group::new(
+                Delimiter::Brace,
+                TokenStream::new(),
+            ))]);
+        }
+        syn::parse2(tokens)
+            .map_err(|error| Diagnostic::from_syn(&self.site, &error).because(Cause::Rustc))
+    }
+}
+
 pub fn split(file: &Rc<File>, tokens: TokenStream) -> Body {
-    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-    let (mut body, mut rest) = (Body::default(), &tokens[..]);
+    let (attributes, items) = split_owned(file, tokens);
+    Body {
+        attributes,
+        items: items.into_iter().map(Rc::new).collect(),
+    }
+}
+
+/// The inner attributes, and the items.
+fn split_owned(file: &Rc<File>, stream: TokenStream) -> (Vec<TokenStream>, Vec<Item>) {
+    let mut tokens = Vec::new();
+    unwrap_items(stream, &mut tokens);
+    let (mut attributes, mut items, mut rest) = (Vec::new(), Vec::new(), &tokens[..]);
     while !rest.is_empty() {
         if let [hash, bang, TokenTree::Group(attribute), after @ ..] = rest
-            && is_mark(hash, '#')
-            && is_mark(bang, '!')
+            && is_punct(hash, '#')
+            && is_punct(bang, '!')
         {
-            body.attributes.extend(decisive(attribute));
+            attributes.extend(decisive(attribute));
             rest = after;
-            continue;
+        } else {
+            let extent = Extent::of(rest);
+            add_item(file, &extent, &mut items);
+            rest = &rest[extent.all.len()..];
         }
-        let (length, item) = next_item(file, rest);
-        body.items.extend(item.map(Rc::new));
-        rest = &rest[length..];
     }
-    body
+    (attributes, items)
+}
+
+/// Opens the invisible groups that stand where an item starts: a macro's `$item` or `$vis`. Others
+/// stay, because the one in `const N: u8 = $sum * 2;` acts as parentheses.
+fn unwrap_items(stream: TokenStream, tokens: &mut Vec<TokenTree>) {
+    let ends_something = |token: &TokenTree| match token {
+        TokenTree::Group(group) => {
+            matches!(group.delimiter(), Delimiter::Brace | Delimiter::Bracket)
+        }
+        token => is_punct(token, ';'),
+    };
+    for token in stream {
+        match group(&token, Delimiter::None) {
+            Some(fragment) if tokens.last().is_none_or(ends_something) => {
+                unwrap_items(fragment.stream(), tokens)
+            }
+            _ => tokens.push(token),
+        }
+    }
 }
 
 fn decisive(attribute: &Group) -> Option<TokenStream> {
-    let TokenTree::Ident(name) = attribute.stream().into_iter().next()? else {
-        return None;
-    };
-    (name == "derive" || name == "cfg" || name == "cfg_attr" || name == "path")
-        .then(|| attribute.stream())
+    match attribute.stream().into_iter().next()? {
+        TokenTree::Ident(name) if DECISIVE.iter().any(|decisive| name == decisive) => {
+            Some(attribute.stream())
+        }
+        TokenTree::Group(fragment) => decisive(&fragment),
+        _ => None,
+    }
 }
 
-/// The number of tokens in the first item, and the item if it is of a kind that matters.
-fn next_item(file: &Rc<File>, tokens: &[TokenTree]) -> (usize, Option<Item>) {
-    let (mut rest, mut attributes, mut visibility) = (tokens, Vec::new(), None);
-    while let [hash, TokenTree::Group(attribute), after @ ..] = rest
-        && is_mark(hash, '#')
-    {
-        attributes.extend(decisive(attribute));
-        rest = after;
+/// The tokens of one item.
+pub(super) struct Extent<'a> {
+    pub all: &'a [TokenTree],
+    attributes: &'a [TokenTree],
+    visibility: &'a [TokenTree],
+    /// From the keyword on.
+    proper: &'a [TokenTree],
+    pub keyword: String,
+}
+
+impl<'a> Extent<'a> {
+    /// That of the first item in `tokens`.
+    pub fn of(tokens: &'a [TokenTree]) -> Self {
+        let mut rest = tokens;
+        while let [hash, TokenTree::Group(_), after @ ..] = rest
+            && is_punct(hash, '#')
+        {
+            rest = after;
+        }
+        let attributes = &tokens[..tokens.len() - rest.len()];
+        let (visibility, mut rest) = rest.split_at(visibility_length(rest));
+        while let [first, second, ..] = rest
+            && is_qualifier(first, second)
+        {
+            rest = &rest[1..];
+        }
+        let keyword = match rest.first() {
+            Some(TokenTree::Ident(keyword)) => keyword.to_string(),
+            _ => String::new(),
+        };
+        let end = end_of_item(
+            rest,
+            matches!(&*keyword, "use" | "const" | "static" | "type"),
+        );
+        Extent {
+            all: &tokens[..tokens.len() - rest.len() + end],
+            attributes,
+            visibility,
+            proper: &rest[..end],
+            keyword,
+        }
     }
-    if rest.first().is_some_and(|first| is_word(first, "pub")) {
-        let scope = rest
-            .get(1)
-            .and_then(|token| group(token, Delimiter::Parenthesis));
-        visibility = Some(scope.map(|scope| words(scope.stream())).unwrap_or_default());
-        rest = &rest[1 + usize::from(scope.is_some())..];
-    }
-    while let [first, second, ..] = rest
-        && is_qualifier(first, second)
-    {
-        rest = &rest[1..];
-    }
-    let keyword = if let Some(TokenTree::Ident(word)) = rest.first() {
-        word.to_string()
-    } else {
-        String::new()
+}
+
+/// How many of the first tokens are a visibility.
+pub(super) fn visibility_length(tokens: &[TokenTree]) -> usize {
+    let is_scope = |token: &TokenTree| {
+        let first = group(token, Delimiter::Parenthesis)
+            .and_then(|scope| scope.stream().into_iter().next());
+        first.is_some_and(|first| {
+            ["crate", "self", "super", "in"]
+                .iter()
+                .any(|word| is_ident(&first, word))
+        })
     };
-    let end = end_of_item(
-        rest,
-        matches!(&*keyword, "use" | "const" | "static" | "type"),
-    );
-    let length = tokens.len() - rest.len() + end;
-    let item = classify(file, &keyword, &rest[..end]).map(|(kind, name, own_tokens)| Item {
-        kind,
-        name: unraw(&name),
-        site: Site::tokens(file, name.span()),
-        ident: name,
-        ends: (tokens[0].span(), tokens[length - 1].span()),
-        attributes,
-        visibility,
-        tokens: own_tokens.unwrap_or(&tokens[..length]).to_vec(),
-    });
-    (length, item)
+    match tokens {
+        [first, scope, ..] if is_ident(first, "pub") && is_scope(scope) => 2,
+        [first, ..] if is_ident(first, "pub") => 1,
+        [TokenTree::Group(fragment), ..] if fragment.delimiter() == Delimiter::None => {
+            let inner = spliced(fragment.stream());
+            usize::from(visibility_length(&inner) == inner.len())
+        }
+        _ => 0,
+    }
 }
 
 fn is_qualifier(token: &TokenTree, next: &TokenTree) -> bool {
@@ -144,9 +229,9 @@ fn is_qualifier(token: &TokenTree, next: &TokenTree) -> bool {
         TokenTree::Ident(word) if word == "const" => {
             ["fn", "unsafe", "async", "extern", "trait", "impl"]
                 .iter()
-                .any(|word| is_word(next, word))
+                .any(|word| is_ident(next, word))
         }
-        TokenTree::Ident(word) if word == "extern" => !is_word(next, "crate"),
+        TokenTree::Ident(word) if word == "extern" => !is_ident(next, "crate"),
         TokenTree::Ident(word) => {
             word == "unsafe" || word == "async" || word == "default" || word == "auto"
         }
@@ -154,180 +239,192 @@ fn is_qualifier(token: &TokenTree, next: &TokenTree) -> bool {
     }
 }
 
-/// An item ends at `;` or, unless it needs one, at braces that are not a const argument. A half-typed one ends where
-/// another begins, so that it hides no type.
+/// An item ends at `;` or, unless it needs one, at braces that are not a const argument. A
+/// half-typed one ends where another begins, so that it hides no type.
 fn end_of_item(tokens: &[TokenTree], needs_semicolon: bool) -> usize {
-    let is_at = |at: usize, marks: &str| {
+    let is_at = |at: usize, puncts: &str| {
         tokens
             .get(at)
-            .is_some_and(|token| marks.chars().any(|mark| is_mark(token, mark)))
+            .is_some_and(|token| puncts.chars().any(|punct| is_punct(token, punct)))
     };
-    let end = |(at, token): (usize, &TokenTree)| match token {
-        TokenTree::Punct(mark) if mark.as_char() == ';' => Some(at + 1),
-        TokenTree::Punct(mark) if mark.as_char() == '#' && at > 0 && !is_at(at - 1, "<,") => {
-            Some(at)
+    for (at, token) in tokens.iter().enumerate() {
+        match token {
+            TokenTree::Punct(punct) if punct.as_char() == ';' => return at + 1,
+            TokenTree::Punct(punct) if punct.as_char() == '#' && at > 0 && !is_at(at - 1, "<,") => {
+                return at;
+            }
+            TokenTree::Group(braces)
+                if braces.delimiter() == Delimiter::Brace && !needs_semicolon =>
+            {
+                let is_argument = at > 0 && is_at(at - 1, "<,=") && is_at(at + 1, ">,");
+                if !is_argument {
+                    return at + 1;
+                }
+            }
+            // `use<…>` is a bound.
+            TokenTree::Ident(word) if at > 0 && !is_at(at + 1, "<") => {
+                if matches!(
+                    &*word.to_string(),
+                    "pub" | "struct" | "enum" | "mod" | "type" | "trait" | "use"
+                ) {
+                    return at;
+                }
+            }
+            _ => {}
         }
-        TokenTree::Group(braces) if braces.delimiter() == Delimiter::Brace => {
-            (!needs_semicolon && !is_at(at + 1, ">,")).then_some(at + 1)
-        }
-        // `use<…>` is a bound.
-        TokenTree::Ident(word) if at > 0 && !is_at(at + 1, "<") => matches!(
-            &*word.to_string(),
-            "pub" | "struct" | "enum" | "mod" | "type" | "trait" | "use"
-        )
-        .then_some(at),
-        _ => None,
-    };
-    tokens
-        .iter()
-        .enumerate()
-        .find_map(end)
-        .unwrap_or(tokens.len())
+    }
+    tokens.len()
 }
 
-type Classified<'a> = (ItemKind, Ident, Option<&'a [TokenTree]>);
-
-fn classify<'a>(file: &Rc<File>, keyword: &str, tokens: &'a [TokenTree]) -> Option<Classified<'a>> {
-    let ident = |at: usize| {
-        if let TokenTree::Ident(ident) = tokens.get(at)? {
-            Some(ident.clone())
-        } else {
-            None
+/// Adds the item, if it is of a kind that matters.
+fn add_item(file: &Rc<File>, extent: &Extent, items: &mut Vec<Item>) {
+    let attributes = || {
+        let groups = extent
+            .attributes
+            .iter()
+            .filter_map(|token| group(token, Delimiter::Bracket));
+        groups.filter_map(decisive)
+    };
+    // The impls in `const _: () = { … };` count as if they stood outside it.
+    if let [_, name, .., TokenTree::Group(block), _] = extent.proper
+        && extent.keyword == "const"
+        && name.to_string().starts_with('_')
+        && block.delimiter() == Delimiter::Brace
+    {
+        let (_, inner) = split_owned(file, block.stream());
+        for mut item in inner {
+            if matches!(
+                item.kind,
+                ItemKind::InherentImpl(_) | ItemKind::DeserializeImpl
+            ) {
+                item.attributes.extend(attributes());
+                items.push(item);
+            }
         }
+    }
+    let Some((kind, ident, tokens)) = classify(file, extent) else {
+        return;
+    };
+    items.push(Item {
+        kind,
+        name: unraw(&ident),
+        site: Site::tokens(file, ident.span()),
+        ident,
+        first: extent.all[0].span(),
+        last: extent.all[extent.all.len() - 1].span(),
+        attributes: attributes().collect(),
+        visibility: match extent.visibility {
+            [] => None,
+            [_, TokenTree::Group(scope)] => Some(segments(scope.stream())),
+            _ => Some(Vec::new()),
+        },
+        tokens: tokens.to_vec(),
+    });
+}
+
+/// The item's kind, its name, and the tokens to keep.
+fn classify<'a>(
+    file: &Rc<File>,
+    extent: &Extent<'a>,
+) -> Option<(ItemKind, Ident, &'a [TokenTree])> {
+    let tokens = extent.proper;
+    let ident = |at: usize| match tokens.get(at)? {
+        TokenTree::Ident(ident) => Some(ident.clone()),
+        _ => None,
     };
     let braces = tokens.last().and_then(|last| group(last, Delimiter::Brace));
-    Some(match keyword {
-        "struct" | "enum" | "union" if ident(1).is_some() => (ItemKind::Data, ident(1)?, None),
-        "type" => (ItemKind::Alias, ident(1)?, None),
-        "const" => (ItemKind::Const, ident(1).filter(|name| name != "_")?, None),
-        "use" => (ItemKind::Use, ident(0)?, Some(&tokens[1..])),
-        "extern" => (ItemKind::ExternCrate, ident(2)?, Some(&tokens[2..])),
-        "trait" => (
-            ItemKind::Trait,
-            ident(1).filter(|_| braces.is_some())?,
-            Some(&[]),
+    Some(match &*extent.keyword {
+        "struct" | "enum" | "union" if ident(1).is_some() => {
+            (ItemKind::Data, ident(1)?, extent.all)
+        }
+        "type" => (ItemKind::Alias, ident(1)?, extent.all),
+        "const" => (
+            ItemKind::Const,
+            ident(1).filter(|name| name != "_")?,
+            extent.all,
         ),
-        "fn" => (ItemKind::Function, ident(1)?, Some(&[])),
-        "mod" => (
-            ItemKind::Module(braces.map(|braces| split(file, braces.stream()))),
-            ident(1)?,
-            Some(&[]),
+        "use" => (ItemKind::Use, ident(0)?, &tokens[1..]),
+        "extern" => (ItemKind::ExternCrate, ident(2)?, &tokens[2..]),
+        "trait" if braces.is_some() => (ItemKind::Trait, ident(1)?, &[]),
+        "fn" | "static" => (
+            ItemKind::Value,
+            ident(1).filter(|name| name != "mut").or(ident(2))?,
+            &[],
         ),
-        "impl" => return classify_impl(file, &tokens[1..tokens.len().max(2) - 1], braces?),
+        "mod" => {
+            let body = braces.map(|braces| split(file, braces.stream()));
+            (ItemKind::Module(body), ident(1)?, &[])
+        }
+        "impl" => {
+            let header = &tokens[..tokens.len() - 1];
+            (
+                classify_impl(file, header.get(1..)?, braces?)?,
+                ident(0)?,
+                header,
+            )
+        }
         "macro_rules" if ident(2).is_some() => {
             let TokenTree::Group(rules) = tokens.get(3)? else {
                 return None;
             };
-            (ItemKind::MacroRules(rules.clone()), ident(2)?, Some(&[]))
+            (ItemKind::MacroRules(rules.clone()), ident(2)?, &[])
         }
         _ => {
-            let bang = tokens
-                .iter()
-                .position(|token| is_mark(token, '!'))
-                .filter(|_| keyword != "static")?;
+            let bang = tokens.iter().position(|token| is_punct(token, '!'))?;
             let TokenTree::Group(arguments) = tokens.get(bang + 1)? else {
                 return None;
             };
             (
                 ItemKind::MacroCall(arguments.clone()),
                 ident(bang.checked_sub(1)?)?,
-                Some(&tokens[..bang]),
+                &tokens[..bang],
             )
         }
     })
 }
 
-fn classify_impl<'a>(
-    file: &Rc<File>,
-    header: &'a [TokenTree],
-    braces: &Group,
-) -> Option<Classified<'a>> {
-    let header = skip_generics(header);
-    let (path, rest) = header.split_at(path_length(header));
-    let (kind, path) = match skip_generics(rest) {
-        [word, rest @ ..] if is_word(word, "for") => {
-            path.last().filter(|last| is_word(last, "Deserialize"))?;
-            (ItemKind::DeserializeImpl, &rest[..path_length(rest)])
-        }
-        _ => {
-            let mut constants = split(file, braces.stream()).items;
-            constants.retain(|item| matches!(item.kind, ItemKind::Const | ItemKind::MacroCall(_)));
-            (
-                ItemKind::InherentImpl(Some(constants).filter(|constants| !constants.is_empty())?),
-                path,
-            )
-        }
-    };
-    let TokenTree::Ident(name) = path.last()? else {
-        return None;
-    };
-    Some((kind, name.clone(), Some(path)))
-}
-
-fn path_length(tokens: &[TokenTree]) -> usize {
-    let continues = |token: &&TokenTree| match token {
+/// `header` is what stands between `impl` and the braces.
+fn classify_impl(file: &Rc<File>, header: &[TokenTree], braces: &Group) -> Option<ItemKind> {
+    let header = spliced(header.iter().cloned());
+    let header = skip_generics(&header);
+    let is_in_path = |token: &&TokenTree| match token {
         TokenTree::Ident(word) => word != "for" && word != "where",
-        token => is_mark(token, ':'),
+        token => is_punct(token, ':'),
     };
-    tokens.iter().take_while(continues).count()
+    let (path, rest) = header.split_at(header.iter().take_while(is_in_path).count());
+    if !skip_generics(rest)
+        .first()
+        .is_some_and(|next| is_ident(next, "for"))
+    {
+        let mut constants = split(file, braces.stream()).items;
+        constants.retain(|item| matches!(item.kind, ItemKind::Const | ItemKind::MacroCall(_)));
+        return (!constants.is_empty()).then_some(ItemKind::InherentImpl(constants));
+    }
+    // Under any other name, `Deserialize` still shows by its lifetime and its method.
+    let is_renamed = || {
+        rest.get(1).is_some_and(|lifetime| is_punct(lifetime, '\''))
+            && !path
+                .last()
+                .is_some_and(|last| is_ident(last, "DeserializeSeed"))
+            && split(file, braces.stream())
+                .items
+                .iter()
+                .any(|item| item.name == "deserialize")
+    };
+    (is_ident(path.last()?, "Deserialize") || is_renamed()).then_some(ItemKind::DeserializeImpl)
 }
 
 fn skip_generics(tokens: &[TokenTree]) -> &[TokenTree] {
+    let starts_arrow = |token: &TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == '-' && punct.spacing() == Spacing::Joint);
     let mut depth = 0;
     for (at, token) in tokens.iter().enumerate() {
-        let is_arrow = at > 0
-            && matches!(&tokens[at - 1], TokenTree::Punct(mark) if mark.as_char() == '-' && mark.spacing() == Spacing::Joint);
-        if is_mark(token, '<') {
+        if is_punct(token, '<') {
             depth += 1;
         } else if depth == 0 {
             return &tokens[at..];
-        } else if is_mark(token, '>') && !is_arrow {
+        } else if is_punct(token, '>') && !starts_arrow(&tokens[at - 1]) {
             depth -= 1;
         }
     }
     &[]
-}
-
-pub fn is_mark(token: &TokenTree, wanted: char) -> bool {
-    matches!(token, TokenTree::Punct(mark) if mark.as_char() == wanted)
-}
-
-pub fn is_word(token: &TokenTree, wanted: &str) -> bool {
-    matches!(token, TokenTree::Ident(word) if word == wanted)
-}
-
-pub fn group(token: &TokenTree, delimiter: Delimiter) -> Option<&Group> {
-    if let TokenTree::Group(group) = token {
-        Some(group).filter(|group| group.delimiter() == delimiter)
-    } else {
-        None
-    }
-}
-
-pub fn unraw(ident: &Ident) -> String {
-    let text = ident.to_string();
-    text.strip_prefix("r#").map(String::from).unwrap_or(text)
-}
-
-/// The segments of a path. A leading `::` is an empty segment.
-pub fn words(tokens: impl IntoIterator<Item = TokenTree>) -> Vec<String> {
-    let mut words = Vec::new();
-    for token in tokens {
-        match token {
-            TokenTree::Ident(word) => words.push(unraw(&word)),
-            _ if words.is_empty() => words.push(String::new()),
-            _ => {}
-        }
-    }
-    words
-}
-
-/// The pieces between commas.
-pub fn separated(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
-    let tokens: Vec<_> = tokens.into_iter().collect();
-    tokens
-        .split(|token| is_mark(token, ','))
-        .filter(|piece| !piece.is_empty())
-        .map(<[_]>::to_vec)
-        .collect()
 }

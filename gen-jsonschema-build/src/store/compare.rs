@@ -1,13 +1,15 @@
 //! What has to change for the folder to be right, and which files are ours to change.
 
 use super::{Folder, digest};
-use crate::files::{Disk, FileSystem, clean};
+use crate::files::clean;
 use gen_jsonschema_runtime::Dialect;
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use walkdir::{DirEntry, WalkDir};
 
 pub const TEMPORARY: &str = ".jsonschema-tmp";
 
-pub struct Survey<'a> {
+pub struct Plan<'a> {
     /// In the order of their paths, so each schema comes just before its sum.
     pub changes: Vec<Change<'a>>,
     /// Left by a run that was killed.
@@ -22,15 +24,8 @@ pub struct Change<'a> {
     pub is_hand_edited: bool,
 }
 
-pub fn survey<'a>(folder: &'a Folder, shown: &str, force: bool) -> Result<Survey<'a>, String> {
-    let mut present: BTreeSet<String> = Disk.list(&folder.path).into_iter().collect();
-    for dialect in Dialect::ALL {
-        present.extend(
-            Disk.list(&folder.path.join(dialect.name()))
-                .into_iter()
-                .map(|name| format!("{dialect}/{name}")),
-        );
-    }
+pub fn plan<'a>(folder: &'a Folder, shown: &str, force: bool) -> Result<Plan<'a>, String> {
+    let present = list(&folder.path);
     let read = |path: &str| match present
         .contains(path)
         .then(|| std::fs::read(folder.path.join(path)))
@@ -51,7 +46,7 @@ pub fn survey<'a>(folder: &'a Folder, shown: &str, force: bool) -> Result<Survey
     let left_over = strangers
         .iter()
         .filter_map(|path| path.strip_suffix(".sum"))
-        .filter(|path| path.ends_with(".json"));
+        .filter(|path| path.ends_with(".json") && !folder.is_partial);
     let wanted = folder
         .files
         .keys()
@@ -129,8 +124,38 @@ pub fn survey<'a>(folder: &'a Folder, shown: &str, force: bool) -> Result<Survey
         .cloned()
         .collect();
     if errors.is_empty() {
-        Ok(Survey { changes, debris })
+        Ok(Plan { changes, debris })
     } else {
         Err(errors)
     }
+}
+
+/// The paths in the folder, and in those of its folders that are named for a dialect.
+fn list(folder: &Path) -> BTreeSet<String> {
+    let is_for_dialect = |entry: &DirEntry| {
+        Dialect::ALL
+            .iter()
+            .any(|dialect| entry.file_name() == dialect.name())
+    };
+    let mut entries = WalkDir::new(folder)
+        .min_depth(1)
+        .max_depth(2)
+        .follow_links(true)
+        .into_iter();
+    let mut paths = BTreeSet::new();
+    while let Some(entry) = entries.next() {
+        let Ok(entry) = entry else { continue };
+        if entry.file_type().is_dir() && !is_for_dialect(&entry) {
+            entries.skip_current_dir();
+        }
+        if let Some(path) = entry
+            .path()
+            .strip_prefix(folder)
+            .ok()
+            .and_then(Path::to_str)
+        {
+            paths.insert(path.replace(std::path::MAIN_SEPARATOR, "/"));
+        }
+    }
+    paths
 }

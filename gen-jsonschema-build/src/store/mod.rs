@@ -1,11 +1,13 @@
 //! The schema folder on disk: compared with what it should hold, and then reported on or brought up to date.
 
 mod compare;
+mod content;
 mod write;
 
-use crate::files::Files;
-use crate::package::Settings;
+use crate::cargo::Settings;
+use crate::files::{Files, hex};
 use compare::Change;
+use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -20,6 +22,8 @@ pub struct Folder {
     pub package: String,
     /// The `dir` setting is not given, so another package's name in a sum is most likely this one's former name.
     pub is_default: bool,
+    /// Some of the package's types are out of sight, so no file can be taken for left over.
+    pub is_partial: bool,
     /// Schemas and sums, by their paths within the folder.
     pub files: BTreeMap<String, String>,
 }
@@ -74,11 +78,12 @@ pub struct Options<'a> {
 }
 
 impl Folder {
-    pub fn new(package: &str, settings: &Settings) -> Self {
+    fn new(package: &str, settings: &Settings) -> Self {
         Folder {
             path: settings.dir.clone(),
             package: package.to_owned(),
             is_default: settings.is_default_dir,
+            is_partial: false,
             files: BTreeMap::new(),
         }
     }
@@ -100,15 +105,15 @@ impl Folder {
         {
             held = lock();
         }
-        let survey = compare::survey(self, &shown, options.mode == Mode::Force)?;
+        let plan = compare::plan(self, &shown, options.mode == Mode::Force)?;
         if options.mode == Mode::NoChanges {
-            return if survey.changes.is_empty() {
+            return if plan.changes.is_empty() {
                 Ok(Report::default())
             } else {
-                Err(drift(&survey.changes, &shown, options.fix))
+                Err(drift(&plan.changes, &shown, options.fix))
             };
         }
-        let outcome = write::apply(self, &survey, &shown, options);
+        let outcome = write::apply(self, &plan, &shown, options);
         drop(held);
         match outcome {
             Ok(report) => Ok(report),
@@ -134,7 +139,7 @@ impl Folder {
 }
 
 /// A `sha256sum` line for the file at `path`, then whose it is.
-pub fn sum_of(path: &str, text: &str, package: &str) -> String {
+fn sum_of(path: &str, text: &str, package: &str) -> String {
     format!(
         "{}  {}\n# package {package}\n",
         digest(text),
@@ -143,13 +148,7 @@ pub fn sum_of(path: &str, text: &str, package: &str) -> String {
 }
 
 fn digest(text: &str) -> String {
-    let digest = hmac_sha256::Hash::hash(text.as_bytes());
-    digest
-        .as_chunks()
-        .0
-        .iter()
-        .map(|half| format!("{:032x}", u128::from_be_bytes(*half)))
-        .collect()
+    hex(&Sha256::digest(text))
 }
 
 fn drift(changes: &[Change], folder: &str, fix: &str) -> String {
@@ -185,9 +184,9 @@ fn drift(changes: &[Change], folder: &str, fix: &str) -> String {
                     &format!("{path} (generated)"),
                 )
                 .to_string();
-            diff.lines()
-                .take(MAX_DIFF_LINES)
-                .for_each(|line| text += &format!("{}\n", &line[..line.floor_char_boundary(2000)]));
+            for line in diff.lines().take(MAX_DIFF_LINES) {
+                text += &format!("{}\n", &line[..line.floor_char_boundary(2000)]);
+            }
             text += if diff.lines().count() > MAX_DIFF_LINES {
                 "…\n"
             } else {

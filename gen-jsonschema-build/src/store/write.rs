@@ -1,37 +1,31 @@
 //! Changes the folder so that, wherever this is interrupted, each file is whole and the next run recovers.
 
-use super::compare::{Change, Survey, TEMPORARY};
+use super::compare::{Change, Plan, TEMPORARY};
 use super::{Folder, Options, Report};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-pub fn apply(
-    folder: &Folder,
-    survey: &Survey,
-    shown: &str,
-    options: &Options,
-) -> io::Result<Report> {
-    if survey.changes.is_empty() && survey.debris.is_empty() {
+pub fn apply(folder: &Folder, plan: &Plan, shown: &str, options: &Options) -> io::Result<Report> {
+    if plan.changes.is_empty() && plan.debris.is_empty() {
         return Ok(Report::default());
     }
-    for path in &survey.debris {
+    for path in &plan.debris {
         let _ = fs::remove_file(folder.path.join(path));
     }
     let (mut staged, mut report) = (Vec::new(), Report::default());
-    let outcome = stage(folder, survey, options, &mut staged)
-        .and_then(|()| commit(folder, survey, shown, options, &staged, &mut report));
+    let outcome = stage(folder, plan, options, &mut staged)
+        .and_then(|()| commit(folder, plan, shown, options, &staged, &mut report));
     if outcome.is_err() {
-        staged
-            .iter()
-            .for_each(|(temporary, _)| drop(fs::remove_file(temporary)));
+        for (temporary, _) in &staged {
+            let _ = fs::remove_file(temporary);
+        }
     }
     let dialects = gen_jsonschema_runtime::Dialect::ALL
         .iter()
         .map(|dialect| dialect.name());
     for name in dialects.clone().filter(|name| {
-        survey
-            .changes
+        plan.changes
             .iter()
             .any(|change| change.path.starts_with(&format!("{name}/")))
     }) {
@@ -52,11 +46,11 @@ pub fn apply(
 /// Writes all new content under temporary names, so that a full disk stops us before anything has changed.
 fn stage<'a>(
     folder: &Folder,
-    survey: &'a Survey,
+    plan: &'a Plan,
     options: &Options,
     staged: &mut Vec<(PathBuf, &'a Change<'a>)>,
 ) -> io::Result<()> {
-    for change in &survey.changes {
+    for change in &plan.changes {
         let Some(text) = change.new else { continue };
         let temporary = folder.path.join(&change.path).with_file_name(format!(
             ".{}-{}{TEMPORARY}",
@@ -78,13 +72,13 @@ fn stage<'a>(
 
 fn commit(
     folder: &Folder,
-    survey: &Survey,
+    plan: &Plan,
     shown: &str,
     options: &Options,
     staged: &[(PathBuf, &Change)],
     report: &mut Report,
 ) -> io::Result<()> {
-    for change in survey.changes.iter().filter(|change| change.is_hand_edited) {
+    for change in plan.changes.iter().filter(|change| change.is_hand_edited) {
         let copy = back_up(
             &folder.path.join(&change.path),
             &options.backups.join(&change.path),
@@ -96,7 +90,7 @@ fn commit(
         ));
     }
     // A schema without its sum would pass for the user's own, so the sum goes last and comes first.
-    for change in survey.changes.iter().filter(|change| change.new.is_none()) {
+    for change in plan.changes.iter().filter(|change| change.new.is_none()) {
         fs::remove_file(folder.path.join(&change.path))?;
         report.removed.push(format!("{shown}/{}", change.path));
     }

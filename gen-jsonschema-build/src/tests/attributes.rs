@@ -10,7 +10,8 @@ struct Root {
     #[jsonschema(minimun = 1)]
     count: u8,
     id: OrderId,
-}";
+}
+struct OrderId;";
     let expected = r#"error: unknown key `minimun`
  --> src/lib.rs:3:18
   |
@@ -19,12 +20,13 @@ struct Root {
   |
   = help: did you mean `minimum`?
 
-error: cannot find the declaration of `crate::OrderId`; a macro may make it, and macros are not expanded
- --> src/lib.rs:5:5
+error: cannot tell the JSON of `OrderId`, because it does not derive `Deserialize`
+ --> src/lib.rs:7:8
   |
-5 |     id: OrderId,
-  |     ^^
+7 | struct OrderId;
+  |        ^^^^^^^
   |
+  = help: derive `serde::Deserialize`, if the impl is simply missing
   = help: say what its JSON is, in Cargo.toml:
           [package.metadata.jsonschema.types]
           "crate::OrderId" = "String"

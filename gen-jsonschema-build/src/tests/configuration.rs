@@ -26,8 +26,8 @@ fn committed_files_ignore_the_build_and_embedded_schemas_follow_it() {
         run_with(FEATURED, &["js", "extra", "web"]).unwrap(),
     );
     assert_eq!(none.files, all.files);
-    assert!(none.rust.contains(r#""required":["name"]"#) && none.rust.contains("(Plain)"));
-    assert!(all.rust.contains(r#""required":["n","extra"]"#) && !all.rust.contains("(Plain)"));
+    assert!(none.rust.contains(r#""required":["name"]"#) && none.rust.contains("(Plain "));
+    assert!(all.rust.contains(r#""required":["n","extra"]"#) && !all.rust.contains("(Plain "));
     assert_eq!(
         outline(&format!(
             "{FEATURED}[package.metadata.jsonschema]\nfeatures = [\"web\"]"
@@ -37,33 +37,69 @@ fn committed_files_ignore_the_build_and_embedded_schemas_follow_it() {
 }
 
 #[test]
-fn what_one_run_cannot_decide_is_an_error() {
-    fails(
-        "@root struct Root { #[cfg(test)] a: u8 }",
-        &["depends on `cfg(test)`"],
+fn the_test_build_and_the_ordinary_one_each_get_their_own_schema() {
+    for (source, committed, in_tests) in [
+        ("@root struct Root { #[cfg(test)] a: u8 }", "{}", r#""required":["a"]"#),
+        ("#[cfg(test)] @root struct Root(String); #[cfg(not(test))] @root struct Root(bool);", "boolean", "string"),
+        ("#[cfg(test)] type T = String; #[cfg(not(test))] type T = bool; @root struct Root(T);", "boolean", "string"),
+        (
+            "mod real { pub type T = bool; } mod fake { pub type T = String; }
+             use real::*; #[cfg(test)] use fake::T; @root struct Root(T);",
+            "boolean",
+            "string",
+        ),
+        (
+            "mod real { pub type T = bool; } use real::*;
+             #[cfg(test)] @de struct T(String); @root struct Root(T);",
+            "boolean",
+            "string",
+        ),
+        (
+            "struct L; impl L { #[cfg(test)] const N: usize = 7; #[cfg(not(test))] const N: usize = 2; }
+             @root struct Root([bool; L::N]);",
+            "[boolean; 2]",
+            r#""maxItems":7"#,
+        ),
+    ] {
+        assert_eq!(outline(source), committed, "{source}");
+        let rust = run_with(source, &[]).unwrap().rust;
+        assert!(rust.contains("cfg(test)") && rust.contains(in_tests), "{rust}");
+    }
+    let unchanged = "@root struct Root { #[cfg_attr(test, serde(skip_serializing))] a: u8 }";
+    assert_eq!(outline(unchanged), "{a: integer}");
+}
+
+#[test]
+fn a_condition_is_decided_or_refused() {
+    let variants = |condition: &str| format!("@root enum Root {{ A, #[cfg({condition})] B }}");
+    let script = |line: &str| format!("\n//- build.rs\nfn main() {{ println!({line}); }}");
+    assert_eq!(outline(&variants("loom")), r#""A""#);
+    assert_eq!(
+        outline(&(variants("loom") + &script(r#""cargo::rustc-cfg=gpu""#))),
+        r#""A""#
     );
+    for undecided in [
+        variants(r#"panic = "unwind""#),
+        variants("gpu") + &script(r#""cargo::rustc-cfg=gpu""#),
+        variants("gpu") + &script(r#""cargo::rustc-cfg={name}""#),
+        variants(r#"feature = "gpu""#) + &script(r#""cargo::rustc-cfg=feature=\"gpu\"""#),
+    ] {
+        fails(&undecided, &["cannot tell whether this condition holds"]);
+    }
     fails(
-        "@root struct Root { #[cfg_attr(test, serde(default))] a: u8 }",
-        &["depends on `cfg(test)`"],
-    );
-    fails(
-        "#[cfg(test)] @root struct Root(u8); #[cfg(not(test))] @root struct Root(bool);",
-        &["two marked types"],
-    );
-    fails(
-        "@root enum Root { A, #[cfg(has_gpu)] B }",
-        &["cannot tell whether this condition holds"],
-    );
-    fails(
-        "#[cfg(test)] type T = u8; #[cfg(not(test))] type T = bool; @root struct Root(T);",
+        r#"#[cfg(panic = "abort")] type T = u8; #[cfg(panic = "unwind")] type T = bool; @root struct Root(T);"#,
         &["two meanings"],
     );
     assert_eq!(
-        outline(
-            "#[cfg_attr(test, derive(Debug))] @root struct Root { #[cfg(test)] #[serde(skip)] a: u8 }"
-        ),
+        outline(r#"@root struct Root { #[cfg(panic = "abort")] #[serde(skip)] a: u8 }"#),
         "{}"
     );
+}
+
+#[test]
+fn edition_2015_gets_one_clear_message() {
+    let manifest = "@root struct Root;\n//- Cargo.toml\n[package]\nname = 'app'";
+    fails(manifest, &["needs edition 2018 or later"]);
 }
 
 #[test]
@@ -76,30 +112,6 @@ fn test_types_are_embedded_but_not_committed() {
         outcome.rust.contains(r#""required":["a"]"#)
             && outcome.rust.contains("cannot find the declaration")
     );
-}
-
-#[test]
-fn a_dependencys_feature_counts_only_if_we_turn_it_on() {
-    let fixture = |features: &str| {
-        format!(
-            r#"@root struct Root(geo::Point);
-            //- +
-            geo = {{ path = "../geo", features = [{features}] }}
-            //- ../geo/Cargo.toml
-            package = {{ name = "geo", edition = "2021" }}
-            features = {{ default = ["flat"], flat = [], space = [] }}
-            //- ../geo/src/lib.rs
-            @de pub struct Point {{ #[cfg(feature = "flat")] x: u8, #[cfg(feature = "space")] z: u8, #[cfg(test)] t: u8 }}"#
-        )
-    };
-    fails(
-        &fixture(""),
-        &[
-            "../geo/src/lib.rs:1",
-            "cannot tell whether this condition holds in `geo`",
-        ],
-    );
-    assert_eq!(outline(&fixture("\"space\"")), "{x: integer, z: integer}");
 }
 
 fn with_settings(source: &str, settings: &str) -> String {

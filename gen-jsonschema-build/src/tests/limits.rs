@@ -24,7 +24,7 @@ fn a_hundred_types_nest_and_no_more() {
     fails(&chain(5000, "next: Next"), &["more than 100 deep"]);
     fails(&chain(300, "#[serde(flatten)] next: Next"), &["100"]);
     fails(
-        "@de struct Grow<T>(Vec<Grow<(T, T)>>, Vec<Grow<[T; 1]>>); @root struct Root(Grow<u8>);",
+        "@de struct Grow<T>(Vec<Grow<Vec<T>>>, Vec<Grow<[T; 1]>>); @root struct Root(Grow<u8>);",
         &["more than 100 deep"],
     );
 }
@@ -54,5 +54,14 @@ fn a_schema_that_doubles_is_refused_unless_repeats_are_references() {
     fails(
         &format!("{parts} @root struct Root {{ {options} }}"),
         &["over 4096 forms"],
+    );
+}
+
+#[test]
+fn arguments_that_keep_growing_are_refused_before_they_fill_the_memory() {
+    let growing = "@de struct G<A, B>(A, B, Vec<G<(A, B), (B, A)>>, Vec<G<(A, A), (B, B)>>);";
+    fails(
+        &format!("{growing} @root struct Root(G<u8, bool>);"),
+        &["grow to more than"],
     );
 }

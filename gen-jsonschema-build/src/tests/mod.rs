@@ -2,15 +2,20 @@
 
 mod attributes;
 mod configuration;
+mod constants;
+mod dependencies;
 mod docs;
 mod limits;
+mod macros;
 mod names;
+mod rustc;
 mod serde_faults;
 
+use crate::cargo::{Build, Invocation};
 use crate::diagnostic::render;
 use crate::files::{FileSystem, Files, normalize};
-use crate::pipeline::{self, Committed, on_large_stack};
-use crate::source::{Build, Lexer};
+use crate::pipeline::{self, Committed, Job, on_large_stack};
+use crate::source::Lexer;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::io;
@@ -19,6 +24,7 @@ use std::path::{Path, PathBuf};
 const MANIFEST: &str = r#"
 [package]
 name = "app"
+version = "0.1.0"
 edition = "2024"
 
 [dependencies]
@@ -51,7 +57,7 @@ impl Fixture {
             match path.trim() {
                 "+" => *files.get_mut(Path::new("/app/Cargo.toml")).unwrap() += content,
                 path => {
-                    drop(files.insert(normalize(&Path::new("/app").join(path)), content.to_owned()))
+                    files.insert(normalize(&Path::new("/app").join(path)), content.to_owned());
                 }
             }
         }
@@ -72,7 +78,9 @@ impl FileSystem for Fixture {
             .0
             .keys()
             .filter_map(|path| path.strip_prefix(folder).ok()?.iter().next()?.to_str());
-        inside.map(String::from).collect()
+        let mut names: Vec<_> = inside.map(String::from).collect();
+        names.dedup();
+        names
     }
 }
 
@@ -81,47 +89,85 @@ struct Outcome {
     rust: String,
     /// `None` if they are left as they are.
     files: Option<BTreeMap<String, String>>,
+    /// Why they are.
+    deferred: String,
+    /// The Rust files that were read.
+    read: Vec<PathBuf>,
+}
+
+fn job(features: &[&str]) -> Job {
+    Job {
+        build: Build::committed(features.iter().map(ToString::to_string).collect()),
+        invocation: Invocation {
+            folders: vec!["/app".into()],
+            cargo_home: Some("/cargo".into()),
+            out_dir: Some("/out".into()),
+            ..Invocation::default()
+        },
+        is_copy: false,
+    }
 }
 
 fn run_with(fixture: &str, features: &[&str]) -> Result<Outcome, String> {
+    run_job(fixture, &job(features))
+}
+
+fn run_job(fixture: &str, job: &Job) -> Result<Outcome, String> {
     on_large_stack(|| {
         let files = Files::new(Fixture::new(fixture), Path::new("/app"));
-        let build = Build::committed(features.iter().map(ToString::to_string).collect());
         let (lexer, remembering) = (Lexer::default(), Lexer::default());
-        let generated = pipeline::generate(&files, &lexer, build.clone(), false)
-            .map_err(|errors| render(&errors, false))?;
+        let generated =
+            pipeline::generate(&files, &lexer, job).map_err(|errors| render(&errors, false))?;
         // Every fixture also shows that outlines hold all that matters.
-        for file in files
-            .files_read()
-            .into_iter()
-            .filter_map(|(path, file)| file.filter(|_| lexer.knows(&path)))
-        {
-            lexer
-                .outline(&file)
-                .inspect(|outline| remembering.remember(&file.path, outline));
+        for (path, file) in files.files_read() {
+            if let Some(file) = file
+                && lexer.knows(&path)
+                && let Some(outline) = lexer.outline(&file)
+            {
+                remembering.remember(&path, &outline);
+            }
         }
-        let again = pipeline::generate(&files, &remembering, build, false)
+        let again = pipeline::generate(&files, &remembering, job)
             .ok()
             .expect("outlines give no errors");
         assert!(generated.has_deferred_errors || again.rust == generated.rust);
-        let files = if let Committed::Folder(folder) = generated.committed {
-            Some(folder.files)
-        } else {
-            None
+        let (files, deferred) = match generated.committed {
+            Committed::Folder(folder) => (Some(folder.files), String::new()),
+            Committed::Unknown { errors, .. } => (None, render(&errors, false)),
+            Committed::NotOurs => (None, String::new()),
         };
+        let read = files_read(&lexer, fixture);
         Ok(Outcome {
             rust: generated.rust.replace("\\\"", "\""),
             files,
+            deferred,
+            read,
         })
     })
 }
 
+fn files_read(lexer: &Lexer, fixture: &str) -> Vec<PathBuf> {
+    Fixture::new(fixture)
+        .0
+        .into_keys()
+        .filter(|path| lexer.knows(path))
+        .collect()
+}
+
+/// The errors that are left for rustc to report.
+#[track_caller]
+fn deferred(fixture: &str) -> String {
+    let outcome = run_with(fixture, &[]).unwrap_or_else(|errors| panic!("{errors}"));
+    assert!(outcome.files.is_none(), "nothing was deferred");
+    outcome.deferred
+}
+
 #[track_caller]
 fn files(fixture: &str) -> BTreeMap<String, String> {
-    run_with(fixture, &[])
-        .unwrap_or_else(|errors| panic!("{errors}"))
+    let outcome = run_with(fixture, &[]).unwrap_or_else(|errors| panic!("{errors}"));
+    outcome
         .files
-        .expect("the source parses")
+        .unwrap_or_else(|| panic!("{}", outcome.deferred))
 }
 
 /// The committed schema of the type `Root`.
@@ -202,15 +248,17 @@ fn errors(fixture: &str) -> String {
 #[track_caller]
 fn fails(fixture: &str, words: &[&str]) {
     let errors = errors(fixture);
-    words
-        .iter()
-        .for_each(|words| assert!(errors.contains(words), "`{words}` is not in:\n{errors}"));
+    for words in words {
+        assert!(errors.contains(words), "`{words}` is not in:\n{errors}");
+    }
 }
 
 /// Fails with a line for the `types` setting, and gives the outline once that line is pasted.
 #[track_caller]
 fn outline_once_fixed(fixture: &str) -> String {
-    let errors = errors(fixture);
+    let errors = run_with(fixture, &[])
+        .map_or_else(|errors| errors, |outcome| outcome.deferred)
+        .replace('…', "String");
     let line = errors
         .lines()
         .map(str::trim)

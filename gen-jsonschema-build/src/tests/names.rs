@@ -1,6 +1,6 @@
 //! Each name means what it means to rustc.
 
-use super::{fails, files, outline, outline_once_fixed, run_with};
+use super::{deferred, fails, files, outline, outline_once_fixed, run_with};
 
 #[test]
 fn types_of_one_name_are_told_apart() {
@@ -66,7 +66,7 @@ fn modules_that_import_from_the_root_that_globs_them_resolve() {
     let module = |n| {
         format!("mod m{n} {{ use crate::Id; @de pub struct T{n} {{ id: Id }} }} pub use m{n}::*;")
     };
-    let modules: String = (0..100).map(module).collect();
+    let modules: String = (0..1000).map(module).collect();
     let fixture = format!(
         "{modules} mod id {{ @de pub struct Id(u32); }} pub use id::*; @root struct Root(T0, T99);"
     );
@@ -169,7 +169,7 @@ fn other_crates_are_read_from_their_source() {
         mod private { @de pub struct Pt { at: stamps::NaiveDate } }
         pub use private::Pt as Point;
         //- ../ids/Cargo.toml
-        package = { name = "id-kit", metadata.jsonschema.types = { "crate::Id" = "u8" } }
+        package = { name = "id-kit", edition = "2021", metadata.jsonschema.types = { "crate::Id" = "u8" } }
         lib = { name = "ids", path = "ids.rs" }
         //- ../ids/ids.rs
         pub struct Id;"#;
@@ -247,20 +247,43 @@ fn a_type_that_is_written_by_derive_but_read_by_hand_is_not_taken_for_output() {
 }
 
 #[test]
-fn a_macro_made_type_hides_a_glob() {
-    let others = "mod other { @de pub struct Id(u8); } use other::*;";
+fn a_name_that_nothing_declares_is_left_to_rustc() {
+    for typo in [
+        "Strng",
+        "HashMap<u8, u8>",
+        "[u8; LEN]",
+        "inner::Gone",
+        r#"#[serde(with = "gone")] u8"#,
+    ] {
+        let errors = deferred(&format!("mod inner {{}} @root struct Root({typo});"));
+        assert!(!errors.contains("\" = \"String\""), "{errors}");
+    }
+    // rustc never looks inside our own attributes.
     fails(
-        &format!(
-            "{others} macro_rules! id {{ ($n:ident) => {{ pub struct $n(String); }} }} id!(Id); @root struct Root(Id);"
-        ),
-        &["crate::Id"],
+        r#"@root struct Root(#[jsonschema(with = "Strng")] u8);"#,
+        &["cannot find the declaration"],
     );
-    let only_impls =
-        "macro_rules! show { ($n:ident) => { impl Show for $n { type Out = u8; } } } show!(Id);";
+}
+
+#[test]
+fn identifiers_are_read_in_composed_form() {
     assert_eq!(
-        outline(&format!("{others} {only_impls} @root struct Root(Id);")),
-        "integer"
+        outline("@root struct Root { cafe\u{301}: u8 }"),
+        "{caf\u{e9}: integer}"
     );
+}
+
+#[test]
+fn tokens_of_older_editions_are_read() {
+    let source = "macro_rules! m { () => { quote!(#a#b prefix\"text\") } } @root struct Root(u8);";
+    assert_eq!(outline(source), "integer");
+}
+
+#[test]
+fn a_glob_brings_each_adapter_that_is_known() {
+    let field = r#"#[serde_as(as = "VecSkipError<DisplayFromStr>")] Vec<bool>"#;
+    let source = format!("use serde_with::*; #[serde_as] @root struct Root({field});");
+    assert_eq!(outline(&source), r#"["true"|"false"]"#);
 }
 
 #[test]
@@ -304,7 +327,7 @@ fn source_that_does_not_parse_is_left_to_rustc() {
     ] {
         let outcome = run_with(&format!("@root struct Root(u8); {broken}"), &[]).unwrap();
         assert!(
-            outcome.files.is_none() && outcome.rust.contains("(Root)"),
+            outcome.files.is_none() && outcome.rust.contains("(Root "),
             "{broken}"
         );
     }
@@ -332,9 +355,9 @@ fn cycles_in_source_are_errors() {
         "type A = B; type B = A; @root struct Root(A);",
         &["defined by itself"],
     );
-    fails(
-        "use a::X; mod a { pub use super::X; } @root struct Root(X);",
-        &["cannot find"],
+    assert!(
+        deferred("use a::X; mod a { pub use super::X; } @root struct Root(X);")
+            .contains("cannot find")
     );
     fails(
         "const N: usize = N; @root struct Root([u8; N]);",

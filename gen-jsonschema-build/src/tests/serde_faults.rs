@@ -187,3 +187,68 @@ fn a_field_is_required_wherever_serde_requires_it() {
     let paged = "@de struct Page { at: u8, size: u8 } @root struct Root { #[serde(flatten)] page: Option<Page> }";
     assert_eq!(outline(paged), "{at: integer, size: integer} | {}");
 }
+
+#[test]
+fn each_fault_of_an_enum_is_reported_in_one_run() {
+    let variants = r#"A, #[serde(rename = "A")] B, C, #[serde(rename = "C")] D, E(Opaque)"#;
+    fails(
+        &format!("struct Opaque; @root enum Root {{ {variants} }}"),
+        &["answer to `A`", "answer to `C`", "JSON of `Opaque`"],
+    );
+}
+
+#[test]
+fn a_macro_that_serde_may_or_may_not_see_is_refused() {
+    let ours = "#[derive(gen_jsonschema_runtime::JsonSchema)]";
+    for rewriting in [
+        "#[cfg_attr(unix, serde_with::apply(Option => #[serde(default)]))] @root struct Root;"
+            .to_owned(),
+        format!("{ours} #[serde_with::apply(Option => #[serde(default)])] @de struct Root;"),
+        "#[enum_dispatch] @root enum Root { Circle }".to_owned(),
+    ] {
+        fails(&rewriting, &["may change the type"]);
+    }
+    for late in ["serde_with::serde_as", "skip_serializing_none"] {
+        fails(
+            &format!("@root #[{late}] struct Root {{}}"),
+            &["serde never sees"],
+        );
+    }
+    for harmless in [
+        "#[derive(Parser)] #[command(version)] @root struct Root(u8);",
+        "#[cfg_attr(windows, rewrite)] @root #[below] struct Root(u8);",
+    ] {
+        assert_eq!(outline(harmless), "integer");
+    }
+}
+
+#[test]
+fn a_remote_derive_is_not_the_types_own_impl() {
+    for remote in ["Self", "Root"] {
+        fails(
+            &format!("@root #[serde(remote = \"{remote}\")] struct Root(u8);"),
+            &["with `remote`"],
+        );
+    }
+}
+
+#[test]
+fn any_unknown_way_to_deserialize_is_refused() {
+    let marked = "#[derive(serde::Serialize, gen_jsonschema_runtime::JsonSchema)] struct Root { a: Option<u8> }";
+    let method = "{ fn deserialize<D>(_: D) {} }";
+    for by_hand in [
+        format!("const _: () = {{ impl<'de> serde::Deserialize<'de> for Root {method} }};"),
+        format!("use serde::Deserialize as Read; impl<'de> Read<'de> for Root {method}"),
+        format!("type Alias = Root; impl<'de> serde::Deserialize<'de> for Alias {method}"),
+        format!(
+            "macro_rules! m {{ ($t:ty) => {{ impl<'de> Deserialize<'de> for $t {method} }} }} m!(Root);"
+        ),
+    ] {
+        fails(
+            &format!("{marked} {by_hand}"),
+            &["does not derive `Deserialize`"],
+        );
+    }
+    let eserde = format!("#[derive(eserde::Deserialize)] {marked}\n//- +\neserde = '0.1'");
+    assert_eq!(outline(&eserde), "{a?: integer|null}");
+}

@@ -2,17 +2,21 @@
 //! back out of it, whatever the JSON.
 
 use crate::diagnostic::{Cause, Diagnostic};
-use crate::shape::{Hazard, Kind, Named, NamedId, Shape};
+use crate::model::{Hazard, Kind, NamedId, Shape, Table};
 use std::collections::HashSet;
 
 /// The types that hold no hazard, with and without keys counting.
 #[derive(Default)]
-pub struct Memo(HashSet<(NamedId, bool)>);
+pub struct Memo {
+    harmless: HashSet<(NamedId, bool)>,
+}
 
-pub fn check(table: &[Named], id: NamedId, memo: &mut Memo) -> Vec<Diagnostic> {
+pub fn check(table: &Table, id: NamedId, memo: &mut Memo) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
-    table[id.0].body.for_each(&mut |shape| {
-        let Some(buffer) = &shape.buffer else { return };
+    table[id].body.for_each(&mut |shape| {
+        let Some(buffer) = &shape.reading.buffer else {
+            return;
+        };
         if let Some(hazard) = find(table, shape, buffer.parses_keys, memo) {
             let fix = if hazard.is_key {
                 "use `String` keys, or a list of pairs"
@@ -35,7 +39,7 @@ pub fn check(table: &[Named], id: NamedId, memo: &mut Memo) -> Vec<Diagnostic> {
 }
 
 fn find<'a>(
-    table: &'a [Named],
+    table: &'a Table,
     start: &'a Shape,
     parses_keys: bool,
     memo: &mut Memo,
@@ -43,6 +47,7 @@ fn find<'a>(
     let (mut pending, mut seen) = (vec![start], HashSet::new());
     while let Some(shape) = pending.pop() {
         if let Some(hazard) = shape
+            .reading
             .hazard
             .as_deref()
             .filter(|hazard| !(hazard.is_key && parses_keys))
@@ -51,13 +56,14 @@ fn find<'a>(
         }
         match shape.kind {
             Kind::Named(id)
-                if !memo.0.contains(&(id, parses_keys)) && seen.insert((id, parses_keys)) =>
+                if !memo.harmless.contains(&(id, parses_keys))
+                    && seen.insert((id, parses_keys)) =>
             {
-                pending.push(&table[id.0].body)
+                pending.push(&table[id].body)
             }
             _ => shape.for_each_child(|child| pending.push(child)),
         }
     }
-    memo.0.extend(seen);
+    memo.harmless.extend(seen);
     None
 }

@@ -2,12 +2,12 @@
 //! allows, since it ignores unknown keys. So an earlier variant can swallow JSON that was meant for a later one.
 
 use crate::diagnostic::{Cause, Diagnostic};
-use crate::shape::{Array, Kind, Named, NamedId, Object, Presence, Shape, Text};
+use crate::model::{Array, Kind, NamedId, Object, Requirement, Shape, Table, Text};
 use serde_json::Value;
 use std::collections::HashMap;
 
-pub fn check(table: &[Named], id: NamedId) -> Vec<Diagnostic> {
-    let attempts = &table[id.0].attempts;
+pub fn check(table: &Table, id: NamedId) -> Vec<Diagnostic> {
+    let attempts = &table[id].attempts;
     let (any, null) = (&Kind::Any.into(), &Kind::Null.into());
     let mut comparer = Comparer {
         table,
@@ -117,7 +117,7 @@ impl Overlap {
 }
 
 struct Comparer<'a> {
-    table: &'a [Named],
+    table: &'a Table,
     any: &'a Shape,
     null: &'a Shape,
     memo: HashMap<(*const Shape, *const Shape), Overlap>,
@@ -138,7 +138,7 @@ impl<'a> Comparer<'a> {
         // What a recursive pair finds on meeting itself.
         self.memo.insert(key, SOME);
         let mut overlap = self.compare_kinds(reader, written);
-        overlap.all &= !reader.is_fallible;
+        overlap.all &= !reader.reading.is_fallible;
         self.memo.insert(key, overlap);
         overlap
     }
@@ -146,10 +146,10 @@ impl<'a> Comparer<'a> {
     fn compare_kinds(&mut self, reader: &'a Shape, written: &'a Shape) -> Overlap {
         match (&reader.kind, &written.kind) {
             (Kind::Named(a), Kind::Named(b)) if a == b => {
-                Overlap::of(true, !self.table[a.0].body.is_fallible)
+                Overlap::of(true, !self.table[*a].body.reading.is_fallible)
             }
-            (Kind::Named(id), _) => self.compare(&self.table[id.0].body, written),
-            (_, Kind::Named(id)) => self.compare(reader, &self.table[id.0].body),
+            (Kind::Named(id), _) => self.compare(&self.table[*id].body, written),
+            (_, Kind::Named(id)) => self.compare(reader, &self.table[*id].body),
             (Kind::Invalid, _) | (_, Kind::Invalid) => NONE,
             (Kind::Any, _) => ALL,
             (_, Kind::Union { branches, .. }) => branches
@@ -191,7 +191,7 @@ impl<'a> Comparer<'a> {
             (Kind::Literals(literals), Kind::Any) if literals.catches_all => LOSSY,
             (_, Kind::Any) => SOME,
             (Kind::Object(reader), Kind::Object(written)) => self.objects(reader, written),
-            (Kind::Object(reader), Kind::Array(written)) if reader.reads_arrays => {
+            (Kind::Object(reader), Kind::Array(written)) if reader.reading.reads_arrays => {
                 self.struct_reads_array(reader, written)
             }
             (Kind::Array(reader), Kind::Array(written)) => self.arrays(reader, written),
@@ -205,7 +205,7 @@ impl<'a> Comparer<'a> {
             .iter()
             .map(|property| &property.shape)
             .chain(object.rest.iter().map(|rest| &rest.values));
-        let ignores_keys = !object.denies_unknown && object.rest.is_none();
+        let ignores_keys = !object.reading.denies_unknown && object.rest.is_none();
         Overlap {
             loses: ignores_keys || inner.any(|shape| self.compare(shape, self.any).loses),
             ..SOME
@@ -213,7 +213,7 @@ impl<'a> Comparer<'a> {
     }
 
     fn objects(&mut self, reader: &'a Object, written: &'a Object) -> Overlap {
-        let unknown = if reader.denies_unknown {
+        let unknown = if reader.reading.denies_unknown {
             NONE
         } else {
             Overlap { all: true, ..LOSSY }
@@ -227,7 +227,7 @@ impl<'a> Comparer<'a> {
                     .find(|field| field.names().any(|name| *name == property.name)),
                 &reader.rest,
             ) {
-                (Some(field), _) if field.presence == Presence::Ignored => Overlap {
+                (Some(field), _) if field.requirement == Requirement::Ignored => Overlap {
                     loses: !self.compare(&field.shape, &property.shape).all,
                     ..ALL
                 },
@@ -246,7 +246,7 @@ impl<'a> Comparer<'a> {
         for field in reader
             .properties
             .iter()
-            .filter(|field| field.presence == Presence::Required)
+            .filter(|field| field.requirement == Requirement::Required)
         {
             let given = written
                 .properties
@@ -283,11 +283,11 @@ impl<'a> Comparer<'a> {
         let fields: Vec<_> = reader
             .properties
             .iter()
-            .filter(|field| field.presence != Presence::Ignored)
+            .filter(|field| field.requirement != Requirement::Ignored)
             .collect();
         let shortest = fields
             .iter()
-            .rposition(|field| field.presence != Presence::Distinct)
+            .rposition(|field| field.requirement != Requirement::Distinct)
             .map_or(0, |last| last + 1);
         let length = shortest.max(written.min).max(1);
         let mut items = written.prefix.iter().chain(written.rest.iter().cycle());

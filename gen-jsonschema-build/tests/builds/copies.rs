@@ -42,7 +42,7 @@ fn a_packaged_copy_is_neither_written_nor_checked_and_outlives_its_sibling() {
     scratch.write("geo/Cargo.toml", "[package]\nname = 'packed-geo'\nversion = '0.1.0'\nedition = '2021'\n[dependencies]\nserde = { version = '1', features = ['derive'] }");
     scratch.write(
         "geo/src/lib.rs",
-        "#[derive(serde::Deserialize)] pub struct Point { pub x: u8 }",
+        "#[derive(serde::Deserialize)] pub struct Point { pub x: f32 }",
     );
     scratch
         .package(
@@ -139,6 +139,53 @@ fn git_and_vendored_dependencies_and_docs_rs_are_left_alone() {
         .write("src/lib.rs", "pub use fetched::Shared;")
         .cargo_with(&[NO_CHANGES, ("CARGO_NET_OFFLINE", "false")], "check")
         .ok();
+}
+
+#[test]
+fn a_dependency_is_read_at_the_version_that_the_whole_build_uses() {
+    let scratch = Scratch::empty();
+    let manifest = "[package]\nname = 'levels'\nversion = '1.0.0'\nedition = '2021'\n\
+        [dependencies]\nserde = { version = '1', features = ['derive'] }";
+    for (folder, variant) in [("upstream", "Low"), ("fork", "Forked")] {
+        scratch.write(&format!("{folder}/Cargo.toml"), manifest);
+        scratch.write(
+            &format!("{folder}/src/lib.rs"),
+            &format!("#[derive(serde::Deserialize)] pub enum Level {{ {variant} }}"),
+        );
+    }
+    let (url, online) = (git(&scratch, "upstream"), [("CARGO_NET_OFFLINE", "false")]);
+    scratch.package(
+        "library/",
+        "leveled",
+        &format!("levels = {{ git = '{url}' }}\n[workspace]"),
+    );
+    scratch.write("library/Cargo.lock", &scratch.read("Cargo.lock"));
+    let marked = "#[derive(serde::Deserialize, JsonSchema)] pub struct Job(pub levels::Level);";
+    let shown = "pub fn schema() -> &'static str { Job::schema().as_str() }";
+    scratch.write("library/src/lib.rs", &format!("{HEAD}{marked}{shown}"));
+    scratch
+        .cargo_with(&online, "check --manifest-path library/Cargo.toml")
+        .ok();
+    assert!(scratch.read("library/jsonschema/Job.json").contains("Low"));
+
+    // The library's user patches the dependency. That changes what is embedded, not what is committed.
+    let user =
+        "[package]\nname = 'patcher'\nedition = '2024'\n[dependencies]\nleveled.path = 'library'";
+    scratch.write(
+        "Cargo.toml",
+        &format!("{user}\n[patch.'{url}']\nlevels.path = 'fork'"),
+    );
+    scratch.write(
+        "src/main.rs",
+        "fn main() { print!(\"{}\", leveled::schema()); }",
+    );
+    assert!(
+        scratch
+            .cargo_with(&[online[0], NO_CHANGES], "run")
+            .ok()
+            .stdout
+            .contains("Forked")
+    );
 }
 
 #[test]

@@ -124,14 +124,12 @@ fn a_derive_that_was_never_seen_says_why() {
             "but not function bodies",
         ),
         (
-            format!("fn f() {{ {DERIVE} struct Person; }}"),
+            format!("fn f() {{ {DERIVE} struct Person {{ name: String }} }}"),
             "because it does not read function bodies",
         ),
         (
-            format!(
-                "macro_rules! m {{ () => {{ mod made {{ use super::*; {DERIVE} struct Person; }} }} }} m!();"
-            ),
-            "another type of the same name",
+            format!("fn f() {{ {DERIVE} struct Person {{ age: u8 }} }}"),
+            "only compiled: `age:u8`",
         ),
     ];
     for (unseen, why) in cases {
@@ -142,10 +140,97 @@ fn a_derive_that_was_never_seen_says_why() {
     }
     scratch
         .write("src/main.rs", &program("name: String"))
-        .write("examples/other.rs", &program("age: u8"));
+        .write("examples/other.rs", &program("name: String"));
     scratch
         .cargo("check --examples")
         .fails(&["never saw this", "`targets` setting"]);
+}
+
+/// A package `maker` of procedural macros, which do what the generator cannot see.
+fn write_maker(scratch: &Scratch) {
+    scratch.write(
+        "maker/Cargo.toml",
+        "[package]\nname = 'maker'\nedition = '2024'\n[lib]\nproc-macro = true",
+    );
+    let macros = r##"
+        use proc_macro::TokenStream;
+        #[proc_macro_attribute]
+        pub fn widen(_: TokenStream, item: TokenStream) -> TokenStream {
+            item.to_string().replace("u8", "u64").parse().unwrap()
+        }
+        #[proc_macro_derive(Extra)]
+        pub fn extra(_: TokenStream) -> TokenStream {
+            "#[derive(serde::Deserialize)] struct Made;
+            impl<'de> serde::Deserialize<'de> for Out {
+                fn deserialize<D: serde::Deserializer<'de>>(_: D) -> Result<Out, D::Error> { Ok(Out) }
+            }".parse().unwrap()
+        }"##;
+    scratch.write("maker/src/lib.rs", macros);
+}
+
+#[test]
+fn what_a_procedural_macro_does_unseen_fails_the_build() {
+    let scratch = Scratch::new("netted", "maker = { path = 'maker' }", "");
+    write_maker(&scratch);
+    let extra = "#[derive(maker::Extra, serde::Serialize)] struct Out;";
+    for (source, words) in [
+        (
+            format!(
+                "#[maker::widen] mod m {{ use super::*; {DERIVE} struct Age {{ years: u8 }} }}"
+            ),
+            &[
+                "only compiled: `years:u64`",
+                "only in the source: `years:u8`",
+            ][..],
+        ),
+        (
+            extra.replace("Serialize", "Serialize, JsonSchema"),
+            &["`Out` implements `Deserialize` in a way"],
+        ),
+        (
+            format!("{extra} {DERIVE} struct Holder(Made);"),
+            &["cannot find the declaration of `crate::Made`"],
+        ),
+    ] {
+        scratch
+            .write("src/main.rs", &(program("") + &source))
+            .cargo("check")
+            .fails(words);
+    }
+}
+
+#[test]
+fn macros_and_test_only_fields_get_past_the_net() {
+    let source = r##"
+        macro_rules! record {
+            ($(#[$meta:meta])* $vis:vis $name:ident { $($field:ident: $ty:ty = $length:expr),* }) => {
+                #[derive(serde::Deserialize, JsonSchema)] $(#[$meta])*
+                $vis struct $name { $($vis $field: [$ty; $length * 2],)* text: $crate::Text }
+            };
+        }
+        type Text = String;
+        record!(#[serde(rename_all = "UPPERCASE")] pub(crate) Made { r#type: Option<(u8, Text)> = 2 });
+        #[derive(serde::Deserialize, JsonSchema)]
+        struct Probe { #[cfg(test)] tested: u8, #[cfg_attr(test, serde(rename = "b"))] a: u8 }
+        #[derive(serde::Deserialize, JsonSchema)]
+        struct Holder(Probe);
+        #[test] fn own() { Holder::from_json(r#"{"tested": 1, "b": 2}"#).unwrap(); }
+        fn main() { Holder::from_json(r#"{"a": 2}"#).unwrap(); print!("{}", Made::schema()); }"##;
+    let scratch = Scratch::new("expanded", "", &format!("{HEAD}{source}"));
+    assert!(scratch.cargo("run").ok().stdout.contains(r#""minItems":4"#));
+    assert!(scratch.cargo("test").ok().stdout.contains("own ... ok"));
+}
+
+#[test]
+fn an_old_rust_version_gets_instructions_that_it_knows() {
+    let scratch = Scratch::new("old", "", &program("name: String"));
+    scratch.edit(
+        "Cargo.toml",
+        "edition = '2024'",
+        "edition = '2018'\nrust-version = '1.70'",
+    );
+    scratch.cargo("check").ok();
+    scratch.cargo("check").compiles_nothing();
 }
 
 #[test]
@@ -183,6 +268,10 @@ fn half_typed_code_gets_rustcs_own_message() {
     for (typed, message) in [
         ("fn half() { if x {", "unclosed delimiter"),
         ("fn half() { let x = ; }", "expected expression"),
+        (
+            "#[derive(serde::Deserialize, JsonSchema)] struct Typo { id: Strng }",
+            "cannot find type `Strng`",
+        ),
     ] {
         let run = scratch
             .write("src/main.rs", &(program("name: String") + typed))

@@ -76,7 +76,7 @@ fn drift_fails_without_writing_and_a_normal_build_repairs_it() {
 fn a_failed_generation_changes_no_file() {
     let scratch = Scratch::new("failed", "", &program("name: String"));
     scratch.cargo("check").ok();
-    let more = "#[derive(serde::Deserialize, JsonSchema)] struct Order { id: OrderId, at: Stamp }";
+    let more = "#[derive(serde::Deserialize, JsonSchema)] struct Order { id: OrderId, at: Stamp } struct OrderId; struct Stamp;";
     scratch.write("src/main.rs", &(program("title: String") + more));
     let before = scratch.tree("");
     scratch.cargo("check").fails(&[

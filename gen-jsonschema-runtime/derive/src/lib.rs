@@ -1,6 +1,12 @@
 //! The marker derive of gen-jsonschema. Use it through `gen_jsonschema_runtime::JsonSchema`.
 
-use proc_macro::{Delimiter, Group, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
+mod call {
+    use proc_macro::{Delimiter, TokenTree};
+    include!("call.rs");
+}
+mod unmatched;
+
+use proc_macro::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenStream, TokenTree};
 
 /// Marks a type for `gen_jsonschema_build::generate()`, and places the generated impl beside it.
 ///
@@ -8,69 +14,54 @@ use proc_macro::{Delimiter, Group, Ident, Punct, Spacing, Span, TokenStream, Tok
 /// `include!(concat!(env!("OUT_DIR"), "/jsonschema_gen.rs"));`
 #[proc_macro_derive(JsonSchema, attributes(jsonschema, schemars))]
 pub fn derive_json_schema(input: TokenStream) -> TokenStream {
-    let mut marks = Vec::new();
-    let mut tokens = input.into_iter();
-    let ident = loop {
-        match tokens.next() {
-            Some(TokenTree::Group(group)) => marks.extend(marks_in(&group).unwrap_or_default()),
-            Some(TokenTree::Ident(word))
-                if matches!(&*word.to_string(), "struct" | "enum" | "union") =>
-            {
-                break tokens.next();
-            }
-            Some(_) => {}
-            None => break None,
-        }
-    };
-    let Some(ident) = ident else {
+    let Some(call) = call::read(input) else {
         return TokenStream::new();
     };
-    marks.sort_by_key(|mark| matches!(mark, TokenTree::Ident(_)));
-    marks.extend(
-        tokens
-            .next()
-            .filter(|next| matches!(next, TokenTree::Punct(mark) if *mark == '<')),
-    );
-
-    let span = Span::call_site().located_at(ident.span());
-    let shelf = shelf_of(&ident.to_string());
-    let arguments = [ident].into_iter().chain(marks).collect();
-    let word = |text: &str| TokenTree::from(Ident::new(text, span));
-    let mark = |char, spacing| TokenTree::from(Punct::new(char, spacing));
-    let call = [
-        word("crate"),
-        mark(':', Spacing::Joint),
-        mark(':', Spacing::Alone),
-        word("jsonschema_gen"),
-        mark(':', Spacing::Joint),
-        mark(':', Spacing::Alone),
-        word(&shelf),
-        mark('!', Spacing::Alone),
-        Group::new(Delimiter::Brace, arguments).into(),
+    let span = Span::call_site().located_at(call.ident.span());
+    let shelf = format!("__shelf{}", call::shelf_of(&call.ident.to_string()));
+    let arguments = [
+        call.ident,
+        Literal::u32_unsuffixed(call::hash(&call.keys)).into(),
+        Literal::u32_unsuffixed(call::hash(&call.signature)).into(),
+        Literal::string(&call.signature).into(),
     ];
+    macro_call(&["crate", "jsonschema_gen", &shelf], arguments, span)
+}
+
+/// The error for a derive that no generated arm matches.
+#[doc(hidden)]
+#[proc_macro]
+pub fn __unmatched(input: TokenStream) -> TokenStream {
+    let tokens: Vec<_> = input.into_iter().collect();
+    let span = tokens.first().map_or(Span::call_site(), TokenTree::span);
+    let message = Literal::string(&unmatched::explain(&tokens));
+    macro_call(&["compile_error"], [message.into()], span)
+}
+
+/// The items of `call.rs`, for the generator to compile with its own token types.
+#[doc(hidden)]
+#[proc_macro]
+pub fn __call_source(_: TokenStream) -> TokenStream {
+    include_str!("call.rs").parse().unwrap_or_default()
+}
+
+fn macro_call(
+    path: &[&str],
+    arguments: impl IntoIterator<Item = TokenTree>,
+    span: Span,
+) -> TokenStream {
+    let mut call: Vec<TokenTree> = Vec::new();
+    for segment in path {
+        if !call.is_empty() {
+            call.push(Punct::new(':', Spacing::Joint).into());
+            call.push(Punct::new(':', Spacing::Alone).into());
+        }
+        call.push(Ident::new(segment, span).into());
+    }
+    call.push(Punct::new('!', Spacing::Alone).into());
+    call.push(Group::new(Delimiter::Brace, arguments.into_iter().collect()).into());
+    for token in &mut call {
+        token.set_span(span);
+    }
     call.into_iter().collect()
-}
-
-/// The generated macro that has an arm for this type. Must agree with the generator.
-fn shelf_of(ident: &str) -> String {
-    let hash = ident.bytes().fold(0u32, |hash, byte| {
-        hash.wrapping_mul(31).wrapping_add(byte.into())
-    });
-    format!("__shelf{}", hash % 61)
-}
-
-/// What tells types with one identifier apart in `[jsonschema(…)]`: the literal of `name`, and the word `nested`.
-fn marks_in(attribute: &Group) -> Option<Vec<TokenTree>> {
-    let mut tokens = attribute.stream().into_iter();
-    let (TokenTree::Ident(path), TokenTree::Group(keys)) = (tokens.next()?, tokens.next()?) else {
-        return None;
-    };
-    let keys: Vec<_> = keys.stream().into_iter().collect();
-    let entries = keys.split(|token| matches!(token, TokenTree::Punct(mark) if *mark == ','));
-    let marks = entries.filter_map(|entry| match entry {
-        [key, _, name] if key.to_string() == "name" => Some(name.clone()),
-        [key] if key.to_string() == "nested" => Some(key.clone()),
-        _ => None,
-    });
-    (path.to_string() == "jsonschema").then(|| marks.collect())
 }

@@ -1,0 +1,74 @@
+//! The schemas of all the roots of a model.
+
+use super::{Emitted, emit};
+use crate::diagnostic::{Diagnostic, Errors, Result};
+use crate::model::{Kind, Model, NamedId, Root};
+
+pub struct Catalog {
+    pub model: Model,
+    /// One for each root. `None` if it has no schema of its own.
+    schemas: Vec<Result<Option<Schemas>, Errors>>,
+}
+
+pub struct Schemas {
+    pub named: NamedId,
+    pub main: Emitted,
+    pub output: Option<Emitted>,
+    /// The arguments of each tool.
+    pub tools: Vec<Emitted>,
+}
+
+impl Catalog {
+    /// `errors` are what verifying found for each root.
+    pub fn new(model: Model, errors: Vec<Errors>) -> Self {
+        let mut schemas = Vec::new();
+        for (root, errors) in model.roots.iter().zip(errors) {
+            schemas.push(match root.described() {
+                _ if !errors.is_empty() => Err(errors),
+                Some(named) => schemas_of(&model, root, named)
+                    .map(Some)
+                    .map_err(Errors::from),
+                None => Ok(None),
+            });
+        }
+        Catalog { model, schemas }
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = (&Root, &Result<Option<Schemas>, Errors>)> {
+        self.model.roots.iter().zip(&self.schemas)
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.schemas
+            .iter()
+            .filter_map(|schemas| schemas.as_ref().err())
+            .flatten()
+    }
+}
+
+fn schemas_of(model: &Model, root: &Root, named: NamedId) -> Result<Schemas> {
+    let (table, settings) = (&model.types, &model.package.settings);
+    let whole = |id| emit(table, &Kind::Named(id).into(), settings, &root.site);
+    let mut schemas = Schemas {
+        named,
+        main: whole(named)?,
+        output: root.output.map(whole).transpose()?,
+        tools: Vec::new(),
+    };
+    if root.tools.is_some() {
+        for tool in &table[named].tools {
+            schemas
+                .tools
+                .push(emit(table, &tool.arguments, settings, &tool.site)?);
+        }
+    }
+    let extras = schemas.output.iter().chain(&schemas.tools);
+    match extras.flat_map(|extra| extra.schema_fns.values()).next() {
+        Some(schema_fn) => {
+            let message = "`output` and `tools` need a schema that is complete at build time";
+            Err(Diagnostic::at(&root.site, message)
+                .related(&schema_fn.site, "this is made at run time"))
+        }
+        None => Ok(schemas),
+    }
+}

@@ -1,0 +1,87 @@
+//! What lowering finds out about a package's types, as plain data. Later stages only read it, and
+//! never see syntax.
+
+mod named;
+mod reading;
+mod shape;
+
+pub use crate::declaration::call::{SHELVES, hash, shelf_of};
+pub use crate::declaration::{Direction, SchemaFnKind, Tagging};
+pub use named::{Named, NamedId, Owner, SchemaFn, Table, ToolVariant, ValueField};
+pub use reading::{Attempt, Buffer, Hazard};
+pub use shape::{Array, Integer, Kind, Literals, Object, Property, Requirement, Rest, Shape, Text};
+
+use crate::cargo::Package;
+use crate::diagnostic::{Diagnostic, Errors, Site};
+use crate::source::{CrateId, DefId};
+use std::rc::Rc;
+
+pub struct Model {
+    pub package: Rc<Package>,
+    pub types: Table,
+    pub roots: Vec<Root>,
+}
+
+/// A type that was asked for: by the derive, by the `roots` setting, or on the command line.
+pub struct Root {
+    /// That of its file.
+    pub name: String,
+    pub site: Site,
+    pub marked: Option<Marked>,
+    /// `None` if it has errors here, or is marked but needs no code, as a generic type.
+    pub main: Option<NamedId>,
+    /// What it writes, if that was asked for besides what it reads.
+    pub output: Option<NamedId>,
+    /// How its variants are tagged, if each is a tool.
+    pub tools: Option<Tagging>,
+    /// Those that belong to no named type.
+    pub errors: Errors,
+}
+
+/// A type that has our derive, as generated code must know it.
+pub struct Marked {
+    pub def: DefId,
+    pub krate: CrateId,
+    /// What `module_path!()` gives beside it.
+    pub module_path: String,
+    /// With its `r#`.
+    pub ident: String,
+    pub lifetimes: usize,
+    pub is_generic: bool,
+    /// It has no schema of its own.
+    pub is_nested: bool,
+    /// What the derive calls with, after the identifier. `None` if the type does not parse.
+    pub keys: Option<String>,
+    /// The members that the derive must see too. `None` if the schema does not come from them.
+    pub signature: Option<String>,
+    /// It is described as it is written, because nothing in sight lets it be read.
+    pub is_only_written: bool,
+}
+
+impl Root {
+    pub fn new(name: &str, site: &Site) -> Self {
+        Root {
+            name: name.to_owned(),
+            site: site.clone(),
+            marked: None,
+            main: None,
+            output: None,
+            tools: None,
+            errors: Vec::new(),
+        }
+    }
+
+    /// The type whose schema goes into this root's file, if it has one.
+    pub fn described(&self) -> Option<NamedId> {
+        match &self.marked {
+            Some(marked) if marked.is_nested => None,
+            _ => self.main,
+        }
+    }
+}
+
+pub fn name_clash(site: &Site, other: &Site, message: String) -> Diagnostic {
+    Diagnostic::at(site, message)
+        .related(other, "the other one")
+        .help("give one of them another: `#[jsonschema(name = \"…\")]`")
+}
