@@ -8,6 +8,7 @@ use crate::tokens::{is_punct, segments_of, separated, spliced};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use serde_json::Value;
 use syn::meta::ParseNestedMeta;
+use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Lit, LitStr, Meta, Token};
@@ -130,8 +131,9 @@ impl Reader<'_> {
                 }
                 _ if name == "jsonschema" => attribute
                     .parse_nested_meta(|meta| self.own_key(&meta, place, &mut read, &mut seen)),
-                _ if name == "schemars" => {
-                    attribute.parse_nested_meta(|meta| self.schemars_key(&meta, &mut read))
+                Meta::List(list) if name == "schemars" => {
+                    let keys = syn::meta::parser(|meta| self.schemars_key(&meta, &mut read));
+                    keys.parse2(without_negated(list.tokens.clone()))
                 }
                 _ => continue,
             };
@@ -363,6 +365,18 @@ impl Reader<'_> {
         }
         Ok(())
     }
+}
+
+/// `#[schemars(!into)]` has schemars pass over a key of serde's. We describe what serde does.
+fn without_negated(keys: TokenStream) -> TokenStream {
+    let mut kept = TokenStream::new();
+    for key in separated(keys)
+        .into_iter()
+        .filter(|key| !key.first().is_some_and(|first| is_punct(first, '!')))
+    {
+        kept.extend(quote::quote!(#(#key)*,));
+    }
+    kept
 }
 
 /// The tokens up to the next key.

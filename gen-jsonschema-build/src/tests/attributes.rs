@@ -102,6 +102,10 @@ fn schemars_keys_are_honoured_or_refused_by_name() {
         schema(&format!("@root {field}")),
         json!({ "type": "string", "minLength": 2, "maxLength": 2, "pattern": "^a", "title": "T" })
     );
+    assert_eq!(
+        outline("@root #[schemars(!into)] struct Root(u8);"),
+        "integer"
+    );
     let other = r#"struct Root(#[schemars(with = "u8")] String);"#;
     fails(
         &format!("@root {other}"),

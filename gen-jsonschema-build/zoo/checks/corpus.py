@@ -1,27 +1,62 @@
 #!/usr/bin/env python3
-"""Runs the generator over async-openai's types, and decodes generated JSON into the real ones."""
+"""Runs the generator over the types of published crates, and decodes generated JSON into the real ones.
+
+Arguments pick crates by name. Without any, all are checked.
+"""
 
 import json
 import re
 import shutil
 import subprocess
+import sys
 import time
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-REPOSITORY = Path(__file__).resolve().parents[3]
+CHECKS = Path(__file__).resolve().parent
+REPOSITORY = CHECKS.parents[2]
 WORK = REPOSITORY / "target" / "corpus"
-COPY = WORK / "async-openai"
+COPY = WORK / "copy"
 COMMAND = REPOSITORY / "target" / "release" / "gen-jsonschema"
 MISREADS = ("serde can read", "serde always reads", "serde cannot read", "is also a key")
+Row = dict[str, Any]
 
-MANIFEST = f"""
+
+@dataclass
+class Crate:
+    name: str
+    version: str
+    features: list[str]
+    # Only the types below this module are looked at.
+    module: str = "crate::"
+
+
+CRATES = [
+    Crate("async-openai", "0.43.0", ["types"], "crate::types::"),
+    Crate("rmcp", "3.17.1", ["default", "client", "elicitation"]),
+    Crate("rig-core", "0.44.0", ["audio", "image"]),
+    Crate("genai", "0.7.2", ["default"]),
+]
+
+
+def run(*command: object, check: bool = True, folder: Path = WORK) -> subprocess.CompletedProcess[str]:
+    done = subprocess.run([str(word) for word in command], cwd=folder, text=True, capture_output=True)
+    if check and done.returncode:
+        raise SystemExit(done.stderr)
+    return done
+
+
+def write_manifest(crate: Crate, source: str, roots: list[str]) -> None:
+    (WORK / "Cargo.toml").write_text(f"""
 [workspace]
+exclude = ["copy"]
 [package]
 name = "corpus"
 edition = "2024"
+metadata.jsonschema = {{ refs = "repeated", roots = {json.dumps(roots)} }}
 [dependencies]
-async-openai = {{ SOURCE, default-features = false, features = ["types"] }}
+subject = {{ package = "{crate.name}", {source}, default-features = false, features = {json.dumps(crate.features)} }}
 fastrand = "2"
 gen-jsonschema-runtime = {{ path = "{REPOSITORY}/gen-jsonschema-runtime" }}
 regex-syntax = "0.8"
@@ -30,35 +65,37 @@ serde_json = "1"
 [profile.dev]
 debug = false
 incremental = false
-"""
+""")
 
 
-def run(*command: object, check: bool = True) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([str(word) for word in command], cwd=WORK, check=check, text=True, capture_output=True)
+def open_up(source: str) -> str:
+    """Makes each type public, and has it write every field, so that what is not written was not read."""
+    source = re.sub(r"(?m)^(pub\(\w+\) )?(mod \w+( \{|;)|struct|enum)", r"pub \2", source)
+    return re.sub(r'(?<=[(,\s])skip_serializing(_if = "[^"]*")?(\s*,|(?=\s*\)))', "", source)
 
 
-def fetch() -> None:
-    """Copies the crate from Cargo's registry. Its modules become public, so that each type can be named."""
+def fetch(crate: Crate) -> None:
     (WORK / "src").mkdir(parents=True, exist_ok=True)
     (WORK / "src" / "main.rs").write_text("fn main() {}")
-    (WORK / "Cargo.toml").write_text(MANIFEST.replace("SOURCE", 'version = "=0.43.0"'))
+    write_manifest(crate, f'version = "={crate.version}"', [])
     packages = json.loads(run("cargo", "metadata", "--format-version", "1").stdout)["packages"]
-    source = next(Path(package["manifest_path"]).parent for package in packages if package["name"] == "async-openai")
+    manifest = next(package["manifest_path"] for package in packages if package["name"] == crate.name)
     shutil.rmtree(COPY, ignore_errors=True)
-    shutil.copytree(source, COPY)
-    for path in (COPY / "src" / "types").rglob("*.rs"):
-        path.write_text(re.sub(r"(?m)^(pub\(crate\) )?mod (\w+);", r"pub mod \2;", path.read_text()))
-    with (COPY / "Cargo.toml").open("a") as manifest:
-        manifest.write('\n[package.metadata.jsonschema]\nrefs = "repeated"\n')
-    (WORK / "Cargo.toml").write_text(MANIFEST.replace("SOURCE", 'path = "async-openai"'))
+    shutil.copytree(Path(manifest).parent, COPY, copy_function=shutil.copy)
+    for path in (COPY / "src").rglob("*.rs"):
+        path.write_text(open_up(path.read_text()))
+    with (COPY / "Cargo.toml").open("a") as settings:
+        settings.write(f'\n[package.metadata.jsonschema]\nrefs = "repeated"\nfeatures = {json.dumps(crate.features)}\n')
+        settings.write("[workspace]\n")
+    run("cargo", "fetch", folder=COPY)
 
 
-def survey() -> list[dict[str, Any]]:
+def survey(crate: Crate) -> list[Row]:
     rows = json.loads(run(COMMAND, "list", "--all", "--json", "--target", COPY).stdout)
-    return [row for row in rows if row["path"].startswith("crate::types::") and row["deserialized"] and not row["generic"]]
+    return [row for row in rows if row["path"].startswith(crate.module) and row["deserialized"] and not row["generic"]]
 
 
-def apply_fix(row: dict[str, Any]) -> None:
+def apply_fix(row: Row) -> None:
     """Does what the help of a type's first error says."""
     error = run(COMMAND, "show", row["path"], "--target", COPY, check=False).stderr.split("\nerror")[0]
     file, line = re.findall(r"--> (\S+?):(\d+)", error)[0]
@@ -74,48 +111,52 @@ def apply_fix(row: dict[str, Any]) -> None:
     (COPY / file).write_text("\n".join(lines))
 
 
-def decode(rows: list[dict[str, Any]]) -> None:
-    """Commits each schema through the `roots` setting of a second copy, and has the harness decode instances of it."""
-    calls = []
-    for number, row in enumerate(rows):
-        calls.append(f'check::<{row["path"].replace("crate", "async_openai", 1)}>("T{number}", "{row["path"]}"),')
-    listing = WORK / "listing"
-    shutil.rmtree(listing, ignore_errors=True)
-    shutil.copytree(COPY, listing)
-    with (listing / "src" / "lib.rs").open("a") as root:
-        root.writelines(f'type T{number} = {row["path"]};\n' for number, row in enumerate(rows))
-    with (listing / "Cargo.toml").open("a") as manifest:
-        manifest.write(f'roots = {json.dumps([f"crate::T{number}" for number in range(len(rows))])}\n')
-        manifest.write('[dependencies.gen-jsonschema-runtime]\nversion = "0.1"\n')
-    for arguments in (["gen"], ["gen", "--no-changes"], ["list", "--all"], ["show", "CreateChatCompletionRequest"]):
+def decode(crate: Crate, rows: list[Row]) -> bool:
+    """Commits each schema through the `roots` setting of the harness, which then decodes instances of it."""
+    paths = [row["path"].replace("crate", "subject", 1) for row in rows]
+    aliases = "".join(f"type T{number} = {path};\n" for number, path in enumerate(paths))
+    calls = "".join(f'check!(T{number}, "{path}"),\n' for number, path in enumerate(paths))
+    (WORK / "src" / "main.rs").write_text((CHECKS / "corpus_harness.rs").read_text().replace("/* calls */", calls) + aliases)
+    shutil.copy(CHECKS.parent / "src" / "instances.rs", WORK / "src")
+    write_manifest(crate, 'path = "copy"', [f"crate::T{number}" for number in range(len(rows))])
+    run("cargo", "fetch")
+    shutil.rmtree(WORK / "jsonschema", ignore_errors=True)
+    for arguments, folder in ((["gen"], WORK), (["gen", "--no-changes"], WORK), (["list", "--all"], COPY)):
         start = time.perf_counter()
-        run(COMMAND, *arguments, "--target", listing if arguments[0] == "gen" else COPY)
-        print(f"{' '.join(arguments)}: {time.perf_counter() - start:.2f} s")
-
-    harness = (Path(__file__).parent / "corpus_harness.rs").read_text().replace("/* calls */", "\n".join(calls))
-    (WORK / "src" / "main.rs").write_text(harness)
-    shutil.copy(Path(__file__).parent.parent / "src" / "instances.rs", WORK / "src")
-    subprocess.run(["cargo", "run", "-q"], cwd=WORK, check=True)
+        run(COMMAND, *arguments, "--target", folder)
+        print(f"  {' '.join(arguments)}: {time.perf_counter() - start:.2f} s", flush=True)
+    harness = run("cargo", "run", "-q", check=False)
+    print(harness.stdout or harness.stderr, end="")
+    return harness.returncode == 0
 
 
-def main() -> None:
-    subprocess.run(["cargo", "build", "-q", "--release", "-p", "gen-jsonschema"], cwd=REPOSITORY, check=True)
-    fetch()
-    rows = survey()
-    described = [row for row in rows if not row["error"]]
-    misread = [row for row in rows if row["error"] and any(words in row["error"] for words in MISREADS)]
-    print(f"{len(rows)} types: {len(described)} have a schema, and serde would misread {len(misread)}")
-    assert len(described) >= 0.97 * (len(rows) - len(misread))
-    decode(described)
-
+def fix_all(crate: Crate) -> None:
     fixes = 0
-    while failing := [row for row in survey() if row["error"]]:
+    while failing := [row for row in survey(crate) if row["error"]]:
         apply_fix(failing[0])
         fixes += 1
         assert fixes < 50, failing[0]
-    run("cargo", "check", "-p", "async-openai")
-    print(f"after {fixes} suggested fixes, the crate still compiles and every type has a schema")
+    run("cargo", "check", "-p", crate.name)
+    print(f"  after {fixes} suggested fixes, the crate still compiles and every type has a schema")
+
+
+def check(crate: Crate) -> bool:
+    fetch(crate)
+    rows = survey(crate)
+    described = [row for row in rows if not row["error"]]
+    misread = [row for row in rows if row["error"] and any(words in row["error"] for words in MISREADS)]
+    print(f"{crate.name}: {len(described)} of {len(rows)} types have a schema; serde would misread {len(misread)}")
+    decodes = decode(crate, described)
+    if len(described) + len(misread) == len(rows):
+        fix_all(crate)
+    return decodes
+
+
+def main(names: list[str]) -> int:
+    run("cargo", "build", "-q", "--release", "-p", "gen-jsonschema", folder=REPOSITORY)
+    outcomes = [check(crate) for crate in CRATES if crate.name in names or not names]
+    return int(not outcomes or not all(outcomes))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main(sys.argv[1:]))

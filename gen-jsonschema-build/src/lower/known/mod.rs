@@ -5,7 +5,7 @@ pub mod serde_with;
 pub mod text;
 
 use crate::cargo::RUNTIME;
-use crate::model::{Direction, Integer, Kind, Shape, Text};
+use crate::model::{Direction, Integer, Kind, Object, Rest, Shape, Text};
 use crate::source::{KnownItems, Space};
 
 pub const ITEMS: KnownItems = KnownItems {
@@ -221,6 +221,21 @@ pub fn lookup(path: &str) -> Option<Known> {
         "gen_jsonschema_runtime::Checked" => Known::Transparent,
         "serde_json::Value" | "serde::IgnoredAny" => Fixed(|_| Kind::Any.into()),
         "serde_json::Map" => Known::JsonMap,
+        "schemars::Schema" => Fixed(|_| {
+            let rest = Some(Rest {
+                keys: Shape::string(),
+                values: Kind::Any.into(),
+            });
+            Shape::union([
+                Object {
+                    rest,
+                    ..Object::default()
+                }
+                .into(),
+                Kind::Bool.into(),
+            ])
+            .with_addendum("A JSON Schema.")
+        }),
         "serde_json::RawValue" => Known::RawJson,
 
         "uuid::Uuid" => Fixed(|_| Shape::format("uuid")),
