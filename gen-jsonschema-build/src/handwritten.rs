@@ -1,7 +1,7 @@
 //! Checks the pieces of JSON Schema that users write themselves.
 
 use crate::diagnostic::{Diagnostic, Result, Site};
-use gen_jsonschema_runtime::__private::{engine_need, into_node, parse_value};
+use gen_jsonschema_runtime::__private::{Node, Pattern, engine_need, is_known_format, parse_value};
 use gen_jsonschema_runtime::walk::walk;
 use serde_json::{Value, json};
 
@@ -33,15 +33,21 @@ pub fn parse(text: &str, site: &Site) -> Result<Value> {
         )
     };
     let mut schema =
-        into_node(parse_value(text.as_bytes()).map_err(|error| invalid(error.to_string()))?).into();
+        Node::from(parse_value(text.as_bytes()).map_err(|error| invalid(error.to_string()))?)
+            .spelt_out()
+            .to_value();
     let mut errors = Vec::new();
     walk(&mut schema, |node| {
         for (keyword, value) in node {
             let is_schema = |value: &Value| value.is_object() || value.is_boolean();
             let is_well_formed = match (keyword.as_str(), &*value) {
-                ("pattern", Value::String(pattern)) => check_pattern(pattern, site)
-                    .map_err(|error| errors.push(error))
-                    .is_ok(),
+                ("pattern", Value::String(pattern)) => {
+                    match ecma_pattern(pattern, site) {
+                        Ok(respelt) => *value = respelt.into(),
+                        Err(error) => errors.push(error),
+                    }
+                    continue;
+                }
                 ("format" | "$ref", value) => value.is_string(),
                 ("enum", value) => value.is_array(),
                 ("items" | "additionalProperties" | "propertyNames" | "not", value) => {
@@ -56,7 +62,7 @@ pub fn parse(text: &str, site: &Site) -> Result<Value> {
                 ("pattern", _) => false,
                 (keyword, value) => {
                     !SIMPLE_KEYWORDS.contains(&keyword)
-                        || engine_need(&json!({ keyword: value })) == Ok(None)
+                        || engine_need(&json!({ keyword: value }).into()) == Ok(None)
                 }
             };
             if !is_well_formed {
@@ -67,15 +73,26 @@ pub fn parse(text: &str, site: &Site) -> Result<Value> {
     errors.into_iter().next().map_or(Ok(schema), Err)
 }
 
-pub fn check_pattern(pattern: &str, site: &Site) -> Result<()> {
-    let cause = match regex_syntax::parse(pattern) {
-        Ok(_) => return Ok(()),
-        Err(regex_syntax::Error::Parse(error)) => error.kind().to_string(),
-        Err(regex_syntax::Error::Translate(error)) => error.kind().to_string(),
-        Err(other) => other.to_string(),
+/// The pattern as JavaScript spells it, which is what JSON Schema asks for and what clients compile.
+pub fn ecma_pattern(pattern: &str, site: &Site) -> Result<String> {
+    let parsed = match regex_syntax::parse(pattern) {
+        Err(regex_syntax::Error::Translate(error)) => Err(error.kind().to_string()),
+        _ => Pattern::parse(pattern),
     };
-    Err(Diagnostic::at(
-        site,
-        format!("bad pattern `{pattern}`: {cause}"),
-    ))
+    match parsed {
+        Ok(parsed) => Ok(parsed.for_ecma()),
+        Err(cause) => Err(Diagnostic::at(
+            site,
+            format!("bad pattern `{pattern}`: {cause}"),
+        )),
+    }
+}
+
+/// A format that nothing checks is most likely a misspelt one.
+pub fn check_format(format: &str, site: &Site) -> Result<()> {
+    is_known_format(format).map_err(|known| {
+        Diagnostic::at(site, format!("unknown format `{format}`"))
+            .note("to name a format that only other tools know, use `raw`")
+            .expected(format, &known)
+    })
 }

@@ -11,7 +11,7 @@ use crate::model::Root;
 use crate::source::{Cfg, Lexer, Program, Reach};
 use crate::store::Folder;
 use crate::verify;
-use gen_jsonschema_runtime::walk::walk;
+
 use std::rc::Rc;
 
 pub struct Job {
@@ -212,9 +212,7 @@ fn check_alternatives(
 ) -> Result<(), Diagnostic> {
     let rules_of = |schemas: &crate::emit::Schemas| {
         let mut schema = schemas.main.schema.clone();
-        walk(&mut schema, |node| {
-            node.shift_remove("description");
-        });
+        schema.walk(|node| drop(node.remove("description")));
         schema
     };
     let alternatives = graph.alternatives();

@@ -1,7 +1,7 @@
 //! A wrapper for frameworks that do the decoding themselves.
 
-use crate::JsonSchema;
-use crate::json::Json;
+use crate::json::Tape;
+use crate::traits::JsonSchema;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 use serde::{Serialize, Serializer};
 use std::ops::{Deref, DerefMut};
@@ -42,7 +42,10 @@ impl<T> DerefMut for Checked<T> {
 
 impl<'de, T: JsonSchema + DeserializeOwned> Deserialize<'de> for Checked<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        T::from_json(Json::deserialize(deserializer)?.to_text())
+        let tape = Tape::of_deserializer(deserializer)?;
+        T::schema()
+            .tables()
+            .and_then(|tables| tables.decode(tape.cursor()))
             .map(Checked)
             .map_err(de::Error::custom)
     }
@@ -57,11 +60,11 @@ impl<T: Serialize> Serialize for Checked<T> {
 #[cfg(feature = "schemars")]
 mod bridge {
     use super::Checked;
-    use crate::definitions::hoist;
-    use crate::walk::walk;
-    use crate::{JsonSchema, Schema, shape};
+    use crate::schema::Node;
+    use crate::schema::keywords::*;
+    use crate::{JsonSchema, Schema};
     use schemars::SchemaGenerator;
-    use serde_json::Value;
+
     use std::borrow::Cow;
 
     /// Under the serialize contract this is the output schema, if `T` has one.
@@ -97,31 +100,48 @@ mod bridge {
                 .trim_start_matches('#')
                 .trim_end_matches('/')
         );
-        let redirect = |schema: &mut Value, from: &str, to: &str| {
-            walk(schema, |node| {
-                if let Some(Value::String(reference)) = node.get_mut("$ref")
-                    && let Some(name) = reference.strip_prefix(from)
+        let redirect = |schema: &mut Node, from: &str, to: &str| {
+            schema.walk(|node| {
+                if let Some(name) = node
+                    .get(REF)
+                    .and_then(|reference| reference.strip_prefix(from))
                 {
-                    *reference = format!("{to}{name}");
+                    node.set(REF, format!("{to}{name}"));
                 }
             });
         };
-        let (mut schema, table) = (schema.to_value(), generator.definitions_mut());
-        table
-            .values_mut()
-            .for_each(|definition| redirect(definition, &home, "#/$defs/"));
-        hoist(&mut schema, table);
-        table
-            .values_mut()
-            .chain([&mut schema])
-            .for_each(|schema| redirect(schema, "#/$defs/", &home));
+        let (mut root, definitions) = (schema.node().into_owned(), generator.definitions_mut());
+        if root.descendants().any(|node| node.has(REF)) {
+            let mut table: Named = std::mem::take(definitions)
+                .into_iter()
+                .map(|(name, definition)| (name, definition.into()))
+                .collect();
+            table
+                .values_mut()
+                .for_each(|definition| redirect(definition, &home, "#/$defs/"));
+            root.hoist(&mut table);
+            table
+                .values_mut()
+                .chain([&mut root])
+                .for_each(|schema| redirect(schema, "#/$defs/", &home));
+            definitions.extend(
+                table
+                    .into_iter()
+                    .map(|(name, definition)| (name, definition.to_value())),
+            );
+        }
 
         // MCP wants the type stated at the root, even of a union.
-        let mut root = shape::into_node(schema);
-        let branches = shape::list(&root, "anyOf");
-        if !branches.is_empty() && branches.iter().all(|branch| branch["type"] == "object") {
-            root.entry("type").or_insert_with(|| "object".into());
+        let mut root = root.spelt_out();
+        if !root.has(TYPE)
+            && root
+                .get(ANY_OF)
+                .is_some_and(|branches| branches.iter().all(|branch| branch.is(Type::Object)))
+        {
+            root.set(TYPE, Type::Object);
         }
-        root.into()
+        root.to_value()
+            .try_into()
+            .expect("a schema with keywords is an object")
     }
 }

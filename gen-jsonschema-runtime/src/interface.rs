@@ -1,6 +1,6 @@
 //! Trait objects as a discriminated union.
 
-use crate::wording;
+use crate::error::wording;
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 use serde_json::{Map, Value};
 

@@ -26,36 +26,32 @@
 //!
 //! # Features
 //!
-//! - `boon` (default) checks patterns, formats, and the keywords that the generator does not write.
+//! - `boon` (default) checks patterns, the rarer formats, and the keywords that the generator does not write.
 //! - `schemars` implements `schemars::JsonSchema` for [`Checked`].
 //!
 //! This crate turns on serde_json's `preserve_order` for the whole program, because SDKs carry schemas as `Value`.
 
-mod builder;
-mod check;
-mod checked;
-mod definitions;
-mod dialect;
-#[cfg(feature = "boon")]
-mod engine;
+// Each module imports only from those above it.
 mod error;
-mod input;
-mod interface;
+
 mod json;
-mod notes;
-mod number;
-mod pointer;
-mod render;
-mod reply;
+
 mod schema;
-mod shape;
-mod stream;
-mod tool;
-mod tool_set;
+
+mod validate;
+
+mod dialect;
+
+mod reply;
+
+mod handle;
+
+mod checked;
+mod interface;
 mod traits;
-pub mod walk;
-mod wording;
 mod wrappers;
+
+mod tools;
 
 #[doc(hidden)]
 #[path = "private.rs"]
@@ -65,10 +61,9 @@ pub use checked::Checked;
 pub use dialect::{Dialect, DialectError, UnknownDialect};
 pub use error::{Error, ErrorKind, Violation};
 pub use gen_jsonschema_derive::JsonSchema;
-pub use render::Field;
+pub use handle::{Field, Schema};
 pub use reply::DialectSchema;
-pub use schema::Schema;
-pub use tool::{Api, Tool};
-pub use tool_set::ToolSet;
+pub use schema::walk;
+pub use tools::{Api, Tool, ToolSet, UnknownApi};
 pub use traits::{JsonSchema, RenderedSchema};
 pub use wrappers::{Nullable, Optional};

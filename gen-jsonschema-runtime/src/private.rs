@@ -1,30 +1,28 @@
 //! For generated code and the generator. Not part of the public API.
 
-pub use crate::definitions::{hoist, referenced, unused_name};
-pub use crate::dialect::adapt;
-pub use crate::input::MAX_BYTES;
+pub use crate::dialect::{adapt, check_name};
+pub use crate::error::wording::closest;
+pub use crate::handle::{CallSchemaFn, CallSchemaMethods, Parts};
 pub use crate::interface::{Tagged, last};
-pub use crate::notes::{
-    ABSENT_IS_NOT_NULL, ALIASES, PAIRS, SINGLE_PRECISION, STATED_MINIMUM, strip as strip_notes,
-};
-pub use crate::pointer::{ancestors, definition_reference};
-pub use crate::render::{CallSchemaFn, CallSchemaMethods, Parts, RENDERED, RENDERED_OR_NULL};
-pub use crate::schema::parse_value;
-pub use crate::shape::{add_null, into_node, names_null};
-pub use crate::tool::check_name;
-pub use crate::tool_set::{Variant, Variants};
-pub use crate::wording::closest;
+pub use crate::json::MAX_BYTES;
+pub use crate::json::pointer::ancestors;
+pub use crate::schema::definitions::unused_name;
+#[cfg(feature = "patterns")]
+pub use crate::schema::pattern::Pattern;
+pub use crate::schema::{IntegerRange, Node, keywords, parse_value};
+pub use crate::tools::{Variant, Variants};
+pub use crate::validate::is_known_format;
 pub use gen_jsonschema_derive::{__call_source as call_source, __unmatched as unmatched};
 pub use serde;
 
-use crate::{Error, input};
-use serde_json::Value;
+use crate::error::Error;
+use crate::validate::{Compiled, Purpose};
 use std::marker::PhantomData;
 
 /// The keyword of `schema` for which boon is needed, and its pointer.
-pub fn engine_need(schema: &Value) -> Result<Option<(String, String)>, Error> {
-    input::check_schema_depth(schema)?;
-    Ok(crate::check::Compiled::new(&schema.into())?.need().cloned())
+pub fn engine_need(schema: &Node) -> Result<Option<(String, String)>, Error> {
+    schema.check_depth()?;
+    Ok(Compiled::new(schema, Purpose::Verdict)?.need())
 }
 
 /// The position of `module` among the modules in which the generator saw a type of some name.

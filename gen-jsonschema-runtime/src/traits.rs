@@ -1,6 +1,9 @@
 //! What `#[derive(JsonSchema)]` implements.
 
-use crate::{Dialect, DialectError, DialectSchema, Error, Schema, input};
+use crate::dialect::{Dialect, DialectError};
+use crate::error::Error;
+use crate::handle::Schema;
+use crate::reply::DialectSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::borrow::Borrow;
@@ -61,7 +64,7 @@ pub trait JsonSchema {
     where
         Self: DeserializeOwned,
     {
-        Self::from_json(input::text_of(value.borrow())?)
+        Self::schema().decode_value(value)
     }
 
     /// The schema to send to a provider. It is made once.
@@ -90,7 +93,7 @@ pub trait JsonSchema {
     where
         Self: DeserializeOwned,
     {
-        Self::from_reply(dialect, input::text_of(reply.borrow())?)
+        Self::schema_for(dialect)?.decode_reply_value(reply)
     }
 }
 
@@ -98,6 +101,6 @@ pub trait JsonSchema {
 ///
 /// Decode with [`Schema::decode`], or [`DialectSchema::decode_reply`].
 pub trait RenderedSchema {
-    /// Calls each field's provider, and returns the complete schema.
+    /// Calls each field's schema function, and returns the complete schema.
     fn rendered_schema(&self) -> Schema;
 }

@@ -162,7 +162,7 @@ fn object_nodes_are_recognised() {
 fn a_bad_pattern_is_named() {
     let faults = [
         ("(", "unclosed group"),
-        (r"\p{Letters}", "property not found"),
+        (r"\p{Lx}", "property not found"),
         ("(a{999}){999}", "size limit"),
     ];
     for (pattern, cause) in faults {
@@ -190,4 +190,46 @@ fn a_reference_finds_its_target_among_many() {
     let found = schema("d~137/anyOf/0").unwrap();
     assert!(found.validate_json("37").is_ok() && found.validate_json("36").is_err());
     assert!(schema("d~140").is_err() && schema("d~137/anyOf/00").is_err());
+}
+
+#[test]
+fn a_later_definition_leaves_a_part_as_it_was() {
+    let part = Schema::reference("Id").definition("Id", Schema::string());
+    let schema = Schema::object()
+        .required("a", part)
+        .required("b", Schema::reference("Id"))
+        .definition("Id", Schema::integer());
+    assert_eq!(schema.validate_json(r#"{"a": "x", "b": 1}"#), Ok(()));
+}
+
+#[cfg(feature = "boon")]
+#[test]
+fn null_is_added_beside_keywords_that_would_rule_it_out() {
+    let schema = Schema::parse(r#"{"type": "string", "oneOf": [{"const": "a"}]}"#).unwrap();
+    assert_eq!(schema.nullable().validate_json("null"), Ok(()));
+}
+
+#[cfg(feature = "boon")]
+#[test]
+fn patterns_are_those_of_javascript() {
+    let with = |pattern: &str| Schema::string().keyword("pattern", pattern);
+    for pattern in [r"\A[[:alpha:]]+\z", "(?i)a", r"\pL", "[a-z&&b]"] {
+        assert!(
+            with(pattern)
+                .checked()
+                .unwrap_err()
+                .to_string()
+                .contains("JavaScript"),
+            "{pattern}"
+        );
+    }
+    assert_eq!(with(r"^\s.\b\w$").validate_json("\"\u{3000}éa\""), Ok(()));
+    assert_eq!(
+        with("^.$")
+            .validate_json(r#""\r""#)
+            .unwrap_err()
+            .violations()[0]
+            .expected(),
+        "a string that matches ^.$"
+    );
 }

@@ -40,9 +40,15 @@ fn a_reply_with_one_meaning_is_read() {
                 "{dialect}: {text}"
             );
         }
+        // Where every property is required, null is the only way to leave one out.
+        let cleared = if dialect == OpenAi {
+            json!({})
+        } else {
+            json!({ "force": null })
+        };
         assert_eq!(
             read(&patch(), dialect, r#"{"top": null, "force": null}"#),
-            Ok(json!({ "force": null }))
+            Ok(cleared)
         );
         assert_eq!(
             read(&patch(), dialect, "```json\n{\"body\": \"a ``` b\"}\n```"),
@@ -416,4 +422,58 @@ fn a_type_that_swallows_errors_hides_none_of_ours() {
         reversed,
         Ok(Tolerant(Some(BTreeMap::from([("a".to_owned(), 1u8)]))))
     );
+}
+
+#[test]
+fn encodings_keep_branches_apart() {
+    let either = |one, other| Schema::object().required("it", Schema::any_of([one, other]));
+    let cases = [
+        (
+            either(Schema::string(), Schema::any()),
+            OpenAi,
+            json!("[1]"),
+            json!({ "value": "[1]" }),
+            json!([1]),
+        ),
+        (
+            either(Schema::string(), Schema::enumeration([16])),
+            Gemini,
+            json!("16"),
+            json!({ "value": "16" }),
+            json!(16),
+        ),
+        (
+            either(
+                Schema::array(Schema::string()),
+                Schema::map(Schema::string()),
+            ),
+            Anthropic,
+            json!([]),
+            json!({ "value": [] }),
+            json!({}),
+        ),
+    ];
+    for (schema, dialect, plain, boxed, meant) in cases {
+        assert_eq!(
+            read(&schema, dialect, &json!({ "it": plain }).to_string()),
+            Ok(json!({ "it": plain }))
+        );
+        assert_eq!(
+            read(&schema, dialect, &json!({ "it": boxed }).to_string()),
+            Ok(json!({ "it": meant }))
+        );
+    }
+}
+
+#[test]
+fn an_optional_property_that_may_be_null_can_be_either() {
+    assert_eq!(
+        read(&patch(), OpenAi, r#"{"force": {"value": null}}"#),
+        Ok(json!({ "force": null }))
+    );
+    let chain = Schema::object().required("next", Schema::reference("Chain").nullable());
+    let root = Schema::reference("Chain")
+        .nullable()
+        .definition("Chain", chain);
+    assert_eq!(read(&root, GeminiJson, "{}"), Ok(Value::Null));
 }

@@ -100,16 +100,21 @@ impl<'a> Writer<'a> {
         }
         let count = variants.len();
         quote! {
-            #[automatically_derived]
-            impl #runtime::ToolSet for #ty {
-                fn __variants() -> &'static #runtime::__private::Variants {
-                    static TOOLS: [#runtime::__private::Variant; #count] = [#(#variants),*];
-                    static SET: #runtime::__private::Variants =
-                        #runtime::__private::Variants { tag: #tag, content: #content, tools: &TOOLS };
-                    &SET
+                    #[automatically_derived]
+                    impl #runtime::ToolSet for #ty {
+                        fn __variants() -> &'static #runtime::__private::Variants {
+                            static TOOLS: [#runtime::__private::Variant; #count] = [#(#variants),*];
+                            static SET: #runtime::__private::Variants =
+                                                        #runtime::__private::Variants {
+                                    tag: #tag,
+                                    content: #content,
+                                    schema: <#ty as #runtime::JsonSchema>::schema,
+                                    tools: &TOOLS,
+                                };
+        &SET
+                        }
+                    }
                 }
-            }
-        }
     }
 
     /// A procedural macro may implement `Deserialize` unseen, and what it reads is unknown.
@@ -130,9 +135,9 @@ impl<'a> Writer<'a> {
 
     /// A constant expression for `schema`. Only the runtime knows its own features, so `items` gets a check of them.
     fn embedded(&self, root: &Root, schema: &Emitted, items: &mut TokenStream) -> TokenStream {
-        let (runtime, text, has_hints) = (self.runtime, &schema.text, schema.has_hints);
+        let (runtime, text, hints) = (self.runtime, &schema.text, schema.schema.hints_text());
         let Some((keyword, pointer)) = &schema.engine_need else {
-            return quote!(#runtime::Schema::__embedded(#text, #has_hints));
+            return quote!(#runtime::Schema::__embedded(#text, #hints));
         };
         let message = format!(
             "the schema of `{}` has `{keyword}` at `{pointer}`, \
@@ -140,7 +145,7 @@ impl<'a> Writer<'a> {
             root.name,
         );
         items.extend(quote!(#runtime::__needs_boon! { #message }));
-        quote!(#runtime::Schema::__embedded(#text, #has_hints).__with_engine())
+        quote!(#runtime::Schema::__embedded(#text, #hints).__with_engine())
     }
 }
 

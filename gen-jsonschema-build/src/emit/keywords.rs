@@ -1,111 +1,76 @@
 //! The keywords of scalars and arrays, and those that attributes add.
 
 use super::{Draft, Emitter};
-use crate::model::{Array, Kind, Literals, Shape};
-use gen_jsonschema_runtime::__private as runtime;
-use gen_jsonschema_runtime::walk::Node;
-use serde_json::Value;
+use crate::model::{Array, Integer, Kind, Literals, Shape, Text};
+use gen_jsonschema_runtime::__private::keywords::*;
+use gen_jsonschema_runtime::__private::{IntegerRange, Node};
+use serde_json::{Number, Value};
 
 impl Emitter<'_> {
     pub(super) fn plain(&mut self, kind: &Kind) -> Node {
-        let mut node;
         match kind {
-            Kind::Null => node = typed("null"),
-            Kind::Bool => node = typed("boolean"),
-            Kind::Integer(range) => {
-                node = typed("integer");
-                for (keyword, bound, is_stated) in [
-                    ("minimum", range.min, range.states_min),
-                    ("maximum", range.max, range.states_max),
-                ] {
-                    if let Some(bound) = serde_json::Number::from_i128(bound).filter(|_| is_stated)
-                    {
-                        node.insert(keyword.into(), bound.into());
-                    }
-                }
-            }
+            Kind::Null => Node::typed(Type::Null),
+            Kind::Bool => Node::typed(Type::Boolean),
+            Kind::Integer(range) => integer(*range),
             Kind::Float { is_single } => {
-                node = typed("number");
+                let mut node = Node::typed(Type::Number);
                 if *is_single {
-                    self.hint(&mut node, runtime::SINGLE_PRECISION, true.into());
+                    node.hints_mut().is_single_precision = true;
                 }
+                node
             }
-            Kind::String(text) => {
-                node = typed("string");
-                self.may_need_engine |= text.format.is_some() || text.pattern.is_some();
-                node.extend(
-                    text.format
-                        .map(|format| ("format".to_owned(), format.into())),
-                );
-                node.extend(
-                    text.pattern
-                        .as_deref()
-                        .map(|pattern| ("pattern".to_owned(), pattern.into())),
-                );
-                if text.is_char {
-                    node.extend(
-                        ["minLength", "maxLength"].map(|keyword| (keyword.to_owned(), 1.into())),
-                    );
-                }
-            }
-            Kind::Literals(literals) => node = self.literals(literals),
-            Kind::Array(array) => node = self.array(array),
-            _ => node = Node::new(),
+            Kind::String(text) => self.string(text),
+            Kind::Literals(values) => literals(values),
+            Kind::Array(array) => self.array(array),
+            _ => Node::default(),
         }
-        node
     }
 
-    fn literals(&mut self, literals: &Literals) -> Node {
-        let all = |is_kind: fn(&Value) -> bool| literals.values.iter().all(is_kind);
-        let kinds = [
-            ("string", all(Value::is_string)),
-            ("boolean", all(Value::is_boolean)),
-            ("integer", all(|value| !value.is_f64())),
-        ];
-        let mut node = typed(
-            kinds
-                .into_iter()
-                .find(|(_, fits)| *fits)
-                .map_or("number", |(name, _)| name),
-        );
-        match &literals.values[..] {
-            [tag] if literals.is_tag => node.insert("const".into(), tag.clone()),
-            values => node.insert("enum".into(), values.into()),
-        };
-        if !literals.aliases.is_empty() {
-            self.hint(
-                &mut node,
-                runtime::ALIASES,
-                literals.aliases.iter().cloned().collect(),
-            );
+    fn string(&mut self, text: &Text) -> Node {
+        let mut node = Node::typed(Type::String);
+        self.may_need_engine |= text.format.is_some() || text.pattern.is_some();
+        if let Some(format) = text.format {
+            node.set(FORMAT, format);
+        }
+        if let Some(pattern) = &text.pattern {
+            node.set(PATTERN, &**pattern);
+        }
+        if let Some(range) = text.integer {
+            node.hints_mut().quoted_range = Some(true_range(range));
+        }
+        if text.is_char {
+            node = node.with(MIN_LENGTH, 1u64).with(MAX_LENGTH, 1u64);
         }
         node
     }
 
     fn array(&mut self, array: &Array) -> Node {
-        let mut node = typed("array");
+        let mut node = Node::typed(Type::Array);
         if !array.prefix.is_empty() {
-            node.insert(
-                "prefixItems".into(),
-                array.prefix.iter().map(|item| self.child(item)).collect(),
+            node.set(
+                PREFIX_ITEMS,
+                array
+                    .prefix
+                    .iter()
+                    .map(|item| self.child(item))
+                    .collect::<Vec<_>>(),
             );
         }
-        node.extend(
-            array
-                .rest
-                .as_ref()
-                .map(|rest| ("items".to_owned(), self.child(rest))),
-        );
-        node.extend((array.min > 0).then(|| ("minItems".to_owned(), array.min.into())));
-        node.extend(array.max.map(|max| ("maxItems".to_owned(), max.into())));
+        if let Some(rest) = &array.rest {
+            node.set(ITEMS, self.child(rest));
+        }
+        if array.min > 0 {
+            node.set(MIN_ITEMS, array.min as u64);
+        }
+        if let Some(max) = array.max {
+            node.set(MAX_ITEMS, max as u64);
+        }
         // serde would drop a repeat silently.
-        node.extend(
-            array
-                .is_set
-                .then(|| ("uniqueItems".to_owned(), true.into())),
-        );
+        if array.is_set {
+            node.set(UNIQUE_ITEMS, true);
+        }
         if array.is_map {
-            self.hint(&mut node, runtime::PAIRS, true.into());
+            node.hints_mut().has_pairs = true;
         }
         node
     }
@@ -115,9 +80,11 @@ impl Emitter<'_> {
         draft.description = shape.description.clone().or(draft.description);
         draft.addendum = shape.addendum.clone().or(draft.addendum);
         for (keyword, value) in &shape.keywords {
-            let (node, bound) = (&mut draft.node, value.as_f64());
-            let known = node.get(*keyword).and_then(Value::as_f64);
-            let value = match *keyword {
+            let (node, bound, mut value) = (&mut draft.node, value.as_f64(), value.clone());
+            let known = node
+                .content(keyword)
+                .and_then(|known| known.to_value().as_f64());
+            match *keyword {
                 "minimum" | "exclusiveMinimum" | "minLength" | "minItems" if known > bound => {
                     continue;
                 }
@@ -127,61 +94,97 @@ impl Emitter<'_> {
                     continue;
                 }
                 "minimum"
-                    if known.is_none() && *value == 0 && matches!(shape.kind, Kind::Integer(_)) =>
+                    if known.is_none() && value == 0 && matches!(shape.kind, Kind::Integer(_)) =>
                 {
-                    self.hint(node, runtime::STATED_MINIMUM, true.into());
-                    value.clone()
+                    node.hints_mut().has_stated_minimum = true
                 }
                 "examples" => value
-                    .as_array()
+                    .as_array_mut()
                     .into_iter()
                     .flatten()
-                    .map(|example| as_example_of(node, example))
-                    .collect(),
-                _ => value.clone(),
-            };
-            self.may_need_engine |= matches!(*keyword, "pattern" | "format");
-            node.insert((*keyword).into(), value);
+                    .for_each(|example| read_as_example_of(node, example)),
+                "pattern" | "format" => {
+                    self.may_need_engine = true;
+                    node.hints_mut().quoted_range = None;
+                }
+                _ => {}
+            }
+            node.set_value(*keyword, value);
         }
         draft
     }
 }
 
-pub(super) fn typed(name: &str) -> Node {
-    let mut node = Node::with_capacity(4);
-    node.insert("type".into(), name.into());
+fn integer(range: Integer) -> Node {
+    let mut node = Node::typed(Type::Integer);
+    for (keyword, bound, is_stated) in [
+        (MINIMUM, range.min, range.states_min),
+        (MAXIMUM, range.max, range.states_max),
+    ] {
+        match Number::from_i128(bound) {
+            Some(bound) if is_stated => node.set(keyword, bound),
+            // The model is spared the long number, but the value is still held to it.
+            _ => node.hints_mut().range = Some(true_range(range)),
+        }
+    }
+    node
+}
+
+fn true_range(Integer { min, max, .. }: Integer) -> IntegerRange {
+    // The model of a type has no room for the greatest `u128`.
+    let max = if min >= 0 && max == i128::MAX {
+        u128::MAX
+    } else {
+        max.max(0).unsigned_abs()
+    };
+    IntegerRange { min, max }
+}
+
+fn literals(literals: &Literals) -> Node {
+    let all = |is_kind: fn(&Value) -> bool| literals.values.iter().all(is_kind);
+    let kinds = [
+        (Type::String, all(Value::is_string)),
+        (Type::Boolean, all(Value::is_boolean)),
+        (Type::Integer, all(|value| !value.is_f64())),
+    ];
+    let mut node = Node::typed(
+        kinds
+            .into_iter()
+            .find(|(_, fits)| *fits)
+            .map_or(Type::Number, |(only, _)| only),
+    );
+    match &literals.values[..] {
+        [tag] if literals.is_tag => node.set(CONST, tag.clone()),
+        values => node.set(ENUM, values),
+    }
+    if !literals.aliases.is_empty() {
+        node.hints_mut().aliases = literals.aliases.iter().cloned().collect();
+    }
     node
 }
 
 /// A string is JSON text when it is given as the example of something that cannot be a string.
-fn as_example_of(node: &Node, example: &Value) -> Value {
+fn read_as_example_of(node: &Node, example: &mut Value) {
     fn takes_strings(node: &Node) -> bool {
-        match (
-            node.get("type"),
-            node.get("anyOf").and_then(Value::as_array),
-        ) {
-            (Some(name), _) => name == "string" || name[0] == "string",
-            (None, Some(branches)) => branches
-                .iter()
-                .filter_map(Value::as_object)
-                .any(takes_strings),
-            (None, None) => false,
+        match node.get(TYPE) {
+            Some(types) => types.as_slice().contains(&Type::String),
+            None => node.list(ANY_OF).iter().any(takes_strings),
         }
     }
-    let text = example.as_str().filter(|_| !takes_strings(node));
-    text.and_then(|text| serde_json::from_str(text).ok())
-        .unwrap_or_else(|| example.clone())
+    if !takes_strings(node)
+        && let Some(Ok(value)) = example.as_str().map(serde_json::from_str)
+    {
+        *example = value;
+    }
 }
 
 /// A branch of a union that is dissolved into another, given what was said of the union.
-pub(super) fn inherit_description(mut branch: Value, union: &Node) -> Value {
-    if let (Some(Value::String(outer)), false) =
-        (union.get("description"), branch["type"] == "null")
-    {
-        branch["description"] = branch["description"]
-            .as_str()
-            .map_or(outer.clone(), |own| format!("{outer}\n\n{own}"))
-            .into();
-    }
-    branch
+pub(super) fn inherit_description(branch: Node, union: &Node) -> Node {
+    let description = match (union.get(DESCRIPTION), branch.get(DESCRIPTION)) {
+        _ if branch.is(Type::Null) => return branch,
+        (Some(outer), Some(own)) => format!("{outer}\n\n{own}"),
+        (Some(outer), None) => outer.clone(),
+        (None, _) => return branch,
+    };
+    branch.with(DESCRIPTION, description)
 }

@@ -9,58 +9,22 @@ pub use catalog::{Catalog, Schemas};
 use crate::cargo::Settings;
 use crate::diagnostic::{Diagnostic, Result, Site};
 use crate::model::{Kind, Object, Requirement, SchemaFn, Shape, Table};
-use gen_jsonschema_runtime::__private as runtime;
-use gen_jsonschema_runtime::walk::{Node, walk};
+use gen_jsonschema_runtime::__private::keywords::*;
+use gen_jsonschema_runtime::__private::{self as runtime, Node};
 use layout::Layout;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 const MAX_BYTES: usize = 8 << 20;
-/// A hint on each property, in a second emission made only to find the field that a dialect objects to.
-const SITE: &str = "$$site";
 
 pub struct Emitted {
-    /// With the runtime's private hints.
-    pub schema: Value,
+    pub schema: Node,
     pub text: String,
-    pub has_hints: bool,
     /// The keyword that needs boon, and its pointer.
     pub engine_need: Option<(String, String)>,
     /// The parts that are made at run time, by their labels.
     pub schema_fns: BTreeMap<String, Rc<SchemaFn>>,
-}
-
-impl Emitted {
-    /// `may_need_engine` spares most schemas from being compiled to find out.
-    pub fn new(schema: Value, has_hints: bool, may_need_engine: bool, site: &Site) -> Result<Self> {
-        let need = if may_need_engine {
-            runtime::engine_need(&schema)
-        } else {
-            Ok(None)
-        };
-        let engine_need = need.map_err(|error| Diagnostic::at(site, error.to_string()))?;
-        Ok(Emitted {
-            text: compact(&schema),
-            schema,
-            has_hints,
-            engine_need,
-            schema_fns: BTreeMap::new(),
-        })
-    }
-
-    /// As users see it.
-    pub fn public(&self) -> std::borrow::Cow<'_, Value> {
-        let mut schema = std::borrow::Cow::Borrowed(&self.schema);
-        if self.has_hints {
-            runtime::strip_notes(schema.to_mut());
-        }
-        schema
-    }
-}
-
-pub fn compact(value: &Value) -> String {
-    serde_json::to_string(value).expect("a `Value` can be written")
 }
 
 /// The schema whose root is `root`. Errors that have no better place point at `site`.
@@ -79,15 +43,23 @@ pub fn emit(table: &Table, root: &Shape, settings: &Settings, site: &Site) -> Re
     if let Some(error) = emitter.error {
         return Err(error);
     }
-    let emitted = Emitted::new(schema, emitter.has_hints, emitter.may_need_engine, site)?;
-    if emitted.text.len() > MAX_BYTES {
-        Err(too_large())
+    // Most schemas need not be compiled to tell.
+    let need = if emitter.may_need_engine {
+        runtime::engine_need(&schema)
     } else {
-        Ok(Emitted {
-            schema_fns: emitter.schema_fns,
-            ..emitted
-        })
+        Ok(None)
+    };
+    let engine_need = need.map_err(|error| Diagnostic::at(site, error.to_string()))?;
+    let text = schema.to_text();
+    if text.len() > MAX_BYTES {
+        return Err(too_large());
     }
+    Ok(Emitted {
+        schema,
+        text,
+        engine_need,
+        schema_fns: emitter.schema_fns,
+    })
 }
 
 /// The innermost field on the way to `pointer` in the schema of `root`.
@@ -95,19 +67,18 @@ pub fn field_at(table: &Table, root: &Shape, settings: &Settings, pointer: &str)
     let layout = Layout::new(table, root, settings);
     let mut emitter = Emitter::new(table, &layout, settings, Some(Vec::new()));
     let schema = emitter.document(root);
-    let index =
-        runtime::ancestors(pointer).find_map(|at| schema.pointer(at)?.get(SITE)?.as_u64())?;
-    emitter.sites?.into_iter().nth(index as usize)
+    let index = runtime::ancestors(pointer).find_map(|at| schema.find(at)?.origin)?;
+    emitter.sites?.into_iter().nth(index)
 }
 
 struct Emitter<'a> {
     table: &'a Table,
     layout: &'a Layout,
     settings: &'a Settings,
-    definitions: Map<String, Value>,
+    definitions: Named,
     schema_fns: BTreeMap<String, Rc<SchemaFn>>,
+    /// Each property's field, in a second emission that is made only to find the one that a dialect objects to.
     sites: Option<Vec<Site>>,
-    has_hints: bool,
     has_hand_written: bool,
     may_need_engine: bool,
     depth: usize,
@@ -131,10 +102,10 @@ impl Draft {
             .filter(|text| !text.is_empty())
             .collect();
         if !parts.is_empty() {
-            self.node.shift_insert(
-                usize::from(self.node.contains_key("type")),
-                "description".into(),
-                parts.join("\n\n").into(),
+            self.node.set_at(
+                usize::from(self.node.has(TYPE)),
+                DESCRIPTION,
+                parts.join("\n\n"),
             );
         }
         self.node
@@ -152,10 +123,9 @@ impl<'a> Emitter<'a> {
         let definitions = layout
             .definitions
             .iter()
-            .map(|id| (layout.names[id].clone(), Value::Null))
+            .map(|id| (layout.names[id].clone(), Node::default()))
             .collect();
-        let (schema_fns, has_hints, has_hand_written, may_need_engine, depth, error) =
-            Default::default();
+        let (schema_fns, has_hand_written, may_need_engine, depth, error) = Default::default();
         Emitter {
             table,
             layout,
@@ -163,7 +133,6 @@ impl<'a> Emitter<'a> {
             definitions,
             schema_fns,
             sites,
-            has_hints,
             has_hand_written,
             may_need_engine,
             depth,
@@ -171,8 +140,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn document(&mut self, root: &Shape) -> Value {
-        // The root is spelt out even if it is a definition too, since schema_fns want an object there, and `#` is a trap.
+    fn document(&mut self, root: &Shape) -> Node {
+        // The root is spelt out even if it is a definition too, since providers want an object there, and `#` is a trap.
         let draft = match root.kind {
             Kind::Named(id) => {
                 let body = self.draft(&self.table[id].body, Some(""));
@@ -180,27 +149,30 @@ impl<'a> Emitter<'a> {
             }
             _ => self.draft(root, None),
         };
-        let mut document = Value::Object(draft.finish());
+        let mut document = draft.finish();
         for id in &self.layout.definitions {
-            self.definitions[&self.layout.names[id]] =
-                self.draft(&self.table[*id].body, None).finish().into();
+            self.definitions[&self.layout.names[id]] = self.child(&self.table[*id].body);
         }
         if self.has_hand_written {
-            self.copy_definitions(&mut document);
+            self.copy_definitions(&document);
         }
         if !self.definitions.is_empty() {
-            document["$defs"] = std::mem::take(&mut self.definitions).into();
+            document.set(DEFS, std::mem::take(&mut self.definitions));
         }
+        document.mark_as_generated();
         document
     }
 
     /// Adds the entries of the `definitions` setting that are referred to, by the schema or by one another.
-    fn copy_definitions(&mut self, document: &mut Value) {
+    fn copy_definitions(&mut self, document: &Node) {
         loop {
-            let mut wanted = Vec::new();
-            for schema in self.definitions.values_mut().chain([&mut *document]) {
-                walk(schema, |node| wanted.extend(runtime::referenced(node)));
-            }
+            let wanted: Vec<String> = self
+                .definitions
+                .values()
+                .chain([document])
+                .flat_map(Node::descendants)
+                .filter_map(Node::referenced)
+                .collect();
             let missing = |name: &String| {
                 self.settings
                     .definitions
@@ -210,9 +182,9 @@ impl<'a> Emitter<'a> {
             let Some((name, schema)) = wanted.iter().find_map(missing) else {
                 return;
             };
-            let mut schema = schema.clone();
-            self.definitions.insert(name.clone(), Value::Null);
-            runtime::hoist(&mut schema, &mut self.definitions);
+            let mut schema = Node::from(schema.clone());
+            self.definitions.insert(name.clone(), Node::default());
+            schema.hoist(&mut self.definitions);
             self.definitions[name] = schema;
         }
     }
@@ -235,12 +207,9 @@ impl<'a> Emitter<'a> {
             }
             Kind::Given(schema) => {
                 (self.has_hand_written, self.may_need_engine) = (true, true);
-                let mut schema = Value::clone(schema);
-                runtime::hoist(&mut schema, &mut self.definitions);
-                let mut node = runtime::into_node(schema);
-                let description = node
-                    .shift_remove("description")
-                    .and_then(|text| text.as_str().map(Rc::from));
+                let mut node = Node::from(Value::clone(schema)).spelt_out();
+                node.hoist(&mut self.definitions);
+                let description = node.take(DESCRIPTION).map(Rc::from);
                 Draft {
                     node,
                     description,
@@ -263,13 +232,8 @@ impl<'a> Emitter<'a> {
         self.annotate(draft, shape)
     }
 
-    fn child(&mut self, shape: &Shape) -> Value {
-        self.draft(shape, None).finish().into()
-    }
-
-    fn hint(&mut self, node: &mut Node, name: &str, value: Value) {
-        self.has_hints = true;
-        node.insert(name.into(), value);
+    fn child(&mut self, shape: &Shape) -> Node {
+        self.draft(shape, None).finish()
     }
 
     fn rendered(&mut self, schema_fn: &Rc<SchemaFn>, path: Option<&str>) -> Draft {
@@ -290,7 +254,7 @@ impl<'a> Emitter<'a> {
         self.schema_fns
             .insert(label.to_owned(), Rc::clone(schema_fn));
         Draft {
-            node: Node::from_iter([(runtime::RENDERED.to_owned(), label.into())]),
+            node: Node::default().with(RENDERED, label),
             ..Draft::default()
         }
     }
@@ -300,10 +264,10 @@ impl<'a> Emitter<'a> {
             Kind::Rendered(schema_fn) => self.rendered(schema_fn, path),
             _ => self.draft(inner, None),
         };
-        if draft.node.contains_key(runtime::RENDERED) {
-            self.hint(&mut draft.node, runtime::RENDERED_OR_NULL, true.into());
+        if draft.node.has(RENDERED) {
+            draft.node.hints_mut().is_rendered_or_null = true;
         } else {
-            runtime::add_null(&mut draft.node);
+            draft.node.add_null();
         }
         draft
     }
@@ -311,112 +275,87 @@ impl<'a> Emitter<'a> {
     /// One flat `anyOf`, with null last.
     fn union(&mut self, branches: &[Shape], path: Option<&str>) -> Draft {
         if let [only] = branches {
-            let mut only = self.draft(only, path).finish();
-            let addendum = only
-                .shift_remove("description")
-                .and_then(|text| text.as_str().map(Rc::from));
+            let mut node = self.draft(only, path).finish();
+            let addendum = node.take(DESCRIPTION).map(Rc::from);
             return Draft {
-                node: only,
+                node,
                 description: None,
                 addendum,
             };
         }
-        let (mut flat, mut null) = (Vec::new(), None);
+        let mut all = Vec::new();
         for branch in branches {
             let mut node = self.draft(branch, path).finish();
-            let is_union = node.contains_key("anyOf")
-                && node
-                    .keys()
-                    .all(|keyword| keyword == "anyOf" || keyword == "description");
-            let nested = match node.shift_remove("anyOf") {
-                Some(Value::Array(nested)) if is_union => nested
-                    .into_iter()
-                    .map(|nested| keywords::inherit_description(nested, &node))
-                    .collect(),
-                other => {
-                    node.extend(other.map(|branches| ("anyOf".to_owned(), branches)));
-                    vec![Value::Object(node)]
-                }
-            };
-            for branch in nested {
-                if branch["type"] == "null" {
-                    null = null.or(Some(branch))
-                } else {
-                    flat.push(branch)
-                }
+            let is_union = node
+                .names()
+                .all(|keyword| keyword == ANY_OF.name || keyword == DESCRIPTION.name);
+            match node.take(ANY_OF) {
+                Some(nested) if is_union => all.extend(
+                    nested
+                        .into_iter()
+                        .map(|nested| keywords::inherit_description(nested, &node)),
+                ),
+                Some(nested) => all.push(node.with(ANY_OF, nested)),
+                None => all.push(node),
             }
         }
-        flat.extend(null);
+        let (nulls, mut flat): (Vec<Node>, Vec<Node>) =
+            all.into_iter().partition(|branch| branch.is(Type::Null));
+        flat.extend(nulls.into_iter().next());
         Draft {
-            node: Node::from_iter([("anyOf".to_owned(), flat.into())]),
+            node: Node::default().with(ANY_OF, flat),
             ..Draft::default()
         }
     }
 
     fn object(&mut self, object: &Object, path: Option<&str>) -> Node {
-        let mut node = keywords::typed("object");
+        let mut node = Node::typed(Type::Object);
         let (mut properties, mut required) =
-            (Map::with_capacity(object.properties.len()), Vec::new());
-        let (mut aliases, mut three_states) = (Map::new(), Vec::new());
+            (Named::with_capacity(object.properties.len()), Vec::new());
         for property in &object.properties {
-            let mut schema = self.draft(&property.shape, path).finish();
+            let (name, mut schema) = (&property.name, self.draft(&property.shape, path).finish());
             if property.is_required() {
-                required.push(Value::from(&*property.name));
-            } else if property.requirement == Requirement::Distinct
-                && (runtime::names_null(&schema) || schema.contains_key("$ref"))
-            {
-                three_states.push(Value::from(&*property.name));
+                required.push(name.clone());
+            }
+            match property.requirement {
+                Requirement::Distinct if schema.names_null() || schema.has(REF) => {
+                    node.hints_mut().member(name).null_differs = true
+                }
+                Requirement::Ignored => node.hints_mut().member(name).is_unread = true,
+                _ => {}
+            }
+            for alias in &property.aliases {
+                node.hints_mut().aliases.insert(alias.clone(), name.clone());
             }
             if let Some(sites) = &mut self.sites {
-                schema.insert(SITE.into(), sites.len().into());
+                schema.origin = Some(sites.len());
                 sites.push(property.site.clone());
             }
-            aliases.extend(
-                property
-                    .aliases
-                    .iter()
-                    .map(|alias| (alias.clone(), Value::from(&*property.name))),
-            );
-            properties.insert(property.name.clone(), schema.into());
+            properties.insert(name.clone(), schema);
         }
         if object.rest.is_none() || !properties.is_empty() {
-            node.insert("properties".into(), properties.into());
+            node.set(PROPERTIES, properties);
         }
         if !required.is_empty() {
-            node.insert("required".into(), required.into());
+            node.set(REQUIRED, required);
         }
-        if let Some(rest) = &object.rest {
-            let keys = self.child(&rest.keys);
-            if keys.as_object().is_some_and(|keys| {
-                keys.keys()
-                    .any(|keyword| keyword != "type" && keyword != "description")
-            }) {
-                node.insert("propertyNames".into(), keys);
-            }
+        let Some(rest) = &object.rest else {
+            return node.with(ADDITIONAL_PROPERTIES, Node::boolean(false));
+        };
+        let keys = self.child(&rest.keys);
+        if keys
+            .names()
+            .any(|keyword| keyword != TYPE.name && keyword != DESCRIPTION.name)
+        {
+            node.set(PROPERTY_NAMES, keys);
         }
-        node.insert(
-            "additionalProperties".into(),
-            object
-                .rest
-                .as_ref()
-                .map_or(false.into(), |rest| self.child(&rest.values)),
-        );
-        if !aliases.is_empty() {
-            self.hint(&mut node, runtime::ALIASES, aliases.into());
-        }
-        if !three_states.is_empty() {
-            self.hint(&mut node, runtime::ABSENT_IS_NOT_NULL, three_states.into());
-        }
-        node
+        node.with(ADDITIONAL_PROPERTIES, self.child(&rest.values))
     }
 }
 
 fn reference(name: &str) -> Draft {
     Draft {
-        node: Node::from_iter([(
-            "$ref".to_owned(),
-            runtime::definition_reference(name).into(),
-        )]),
+        node: Node::reference(name),
         ..Draft::default()
     }
 }

@@ -78,10 +78,10 @@ fn add(shape: &mut Shape, constraint: &Constraint, value: &Constant) -> Result<(
     }
     let is_count = keyword.ends_with("Length") || keyword == "minItems" || keyword == "maxItems";
     match (keyword, value, &shape.kind) {
-        ("pattern", Constant::Text(pattern), _) => {
-            handwritten::check_pattern(pattern, &constraint.site)?
+        ("format", Constant::Text(format), _) => {
+            handwritten::check_format(format, &constraint.site)?
         }
-        ("format", Constant::Text(_), _) | ("uniqueItems", Constant::Bool(true), _) => {}
+        ("pattern", Constant::Text(_), _) | ("uniqueItems", Constant::Bool(true), _) => {}
         ("uniqueItems", Constant::Bool(false), _) => return Ok(()),
         ("pattern" | "format", ..) => return error("expected a string".to_owned()),
         ("uniqueItems", ..) => return error("expected `true` or `false`".to_owned()),
@@ -108,7 +108,12 @@ fn add(shape: &mut Shape, constraint: &Constraint, value: &Constant) -> Result<(
         }
         _ => {}
     }
-    let value = value.to_value();
+    let value = match (keyword, value) {
+        ("pattern", Constant::Text(pattern)) => {
+            handwritten::ecma_pattern(pattern, &constraint.site)?.into()
+        }
+        _ => value.to_value(),
+    };
     let built_in = match (&shape.kind, keyword) {
         (Kind::String(text), "pattern") => text.pattern.as_deref().map(Value::from),
         (Kind::String(text), "format") => text.format.map(Value::from),

@@ -49,7 +49,7 @@ pub enum Kind {
     Invalid,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Integer {
     pub min: i128,
     pub max: i128,
@@ -63,6 +63,8 @@ pub struct Text {
     pub format: Option<&'static str>,
     pub pattern: Option<Rc<str>>,
     pub is_char: bool,
+    /// The pattern says just that it holds an integer in this range.
+    pub integer: Option<Integer>,
 }
 
 #[derive(Default)]

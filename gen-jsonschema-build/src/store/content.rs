@@ -5,9 +5,9 @@ use crate::diagnostic::{Diagnostic, Errors, Site};
 use crate::emit::{self, Catalog, Emitted, Schemas};
 use crate::files::Files;
 use crate::model::{Kind, Model, Root, Shape, name_clash};
-use gen_jsonschema_runtime::__private::{adapt, check_name};
+use gen_jsonschema_runtime::__private::{Node, adapt, check_name};
 use gen_jsonschema_runtime::{Dialect, DialectError};
-use serde_json::Value;
+
 use std::collections::HashMap;
 
 impl Folder {
@@ -55,13 +55,13 @@ impl Folder {
         let (name, settings) = (&root.name, &model.package.settings);
         self.add(
             format!("{name}.json"),
-            &schemas.main.public(),
+            &schemas.main.schema,
             settings.pretty,
         );
         if let Some(output) = &schemas.output {
             self.add(
                 format!("{name}.output.json"),
-                &output.public(),
+                &output.schema,
                 settings.pretty,
             );
         }
@@ -91,11 +91,11 @@ impl Folder {
         }
     }
 
-    fn add(&mut self, path: String, schema: &Value, is_pretty: bool) {
+    fn add(&mut self, path: String, schema: &Node, is_pretty: bool) {
         let text = if is_pretty {
             serde_json::to_string_pretty(schema).unwrap_or_default()
         } else {
-            emit::compact(schema)
+            schema.to_text()
         };
         let text = text + "\n";
         self.files
@@ -147,8 +147,8 @@ fn fit(
     schema: &Emitted,
     dialect: Dialect,
     site: &Site,
-) -> Result<Value, Diagnostic> {
-    adapt(schema.schema.clone(), dialect).map_err(|error| {
+) -> Result<Node, Diagnostic> {
+    adapt(&schema.schema, dialect).map_err(|error| {
         match emit::field_at(&model.types, shape, &model.package.settings, error.path()) {
             Some(field) => misfit(&field, &error).related(site, "in the schema of this"),
             None => misfit(site, &error),

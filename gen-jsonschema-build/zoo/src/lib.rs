@@ -80,7 +80,7 @@ macro_rules! cases {
 pub fn cases() -> Vec<Case> {
     let mut cases = cases! {
         structs: Scalars Wide Optionality ThreeStates Renamed Keywords Ping Unit Newtype Pair Containers Maps Standard Tagged Limited Priced;
-        enums: Color Quoted Level Status External Internal Adjacent Untagged Partly Nested Holder Cousins;
+        enums: Color Quoted Level Status External Internal Adjacent Untagged Partly Nested Holder Cousins TextOrLevel;
         flattening: Flat MaybePaged WithEnum WithExternal WithMap WithKeyed Deep;
         generics: Pages;
         conversions: Converted Remote Helped Given;

@@ -62,7 +62,7 @@ fn a_float_that_overflows_f32_is_reported() {
     let error = Floats::from_json(r#"{"single": 1e300, "number": 1e300}"#).unwrap_err();
     assert_eq!(
         (error.kind(), error.violations()[0].path()),
-        (ErrorKind::Decode, "/single")
+        (ErrorKind::Range, "/single")
     );
 }
 
@@ -368,5 +368,50 @@ fn roots_have_functions() {
         zoo::jsonschema_gen::page_u8()
             .validate_json(r#"{"rows": [256]}"#)
             .is_err()
+    );
+}
+
+#[test]
+fn digits_that_a_parser_has_lost_are_an_error() {
+    let text = r#"{"unsigned":18446744073709551617,"signed":0,"positive":7,"positive_byte":1,"not_zero":1,"generic":1}"#;
+    assert_eq!(Wide::from_json(text).unwrap().unsigned, (1 << 64) + 1);
+    let error = serde_json::from_str::<Checked<Wide>>(text)
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.starts_with("/unsigned: ") && error.contains("lost its last digits"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_type_that_ignores_a_declared_value_is_an_error() {
+    #[derive(Debug, serde::Deserialize)]
+    struct Partial {
+        #[serde(rename = "kept")]
+        _kept: u8,
+        #[serde(rename = "unwanted")]
+        _unwanted: Option<serde::de::IgnoredAny>,
+    }
+    let number = gen_jsonschema_runtime::Schema::integer;
+    let schema = gen_jsonschema_runtime::Schema::object()
+        .required("kept", number())
+        .optional("unwanted", number())
+        .optional("lost", number());
+    assert!(
+        schema
+            .decode::<Partial>(r#"{"kept": 1, "unwanted": 2}"#)
+            .is_ok()
+    );
+    let error = schema
+        .decode::<Partial>(r#"{"lost": 2, "kept": 1}"#)
+        .unwrap_err();
+    assert_eq!(
+        (
+            error.kind(),
+            error.violations()[0].path(),
+            error.is_model_fault()
+        ),
+        (ErrorKind::Dropped, "/lost", false)
     );
 }

@@ -1,11 +1,9 @@
 //! A constraint that the provider refuses moves into the description. Replies are still held to it.
 
-use super::providers::Provider;
-use super::{Outcome, try_walk};
-use crate::notes;
-use crate::shape::{describe, has_type, is_annotation};
-use crate::walk::Node;
-use serde_json::{Value, json};
+use super::profiles::Profile;
+use crate::schema::keywords::*;
+use crate::schema::{Node, is_annotation};
+use serde_json::json;
 
 const STRUCTURE: [&str; 11] = [
     "title",
@@ -21,68 +19,56 @@ const STRUCTURE: [&str; 11] = [
     "$defs",
 ];
 
-pub(super) fn describe_refused_keywords(schema: &mut Value, provider: &Provider) -> Outcome {
-    move_to_description(schema, |keyword, value| match (keyword, value) {
-        ("format", Value::String(format)) => !provider.formats.contains(&format.as_str()),
-        _ if STRUCTURE.contains(&keyword) || keyword.starts_with(notes::PREFIX) => false,
-        _ if !provider.keywords.contains(&keyword) => true,
-        ("pattern", Value::String(pattern)) => !is_simple(pattern, provider.max_repetition),
-        ("minItems", count) => count
-            .as_u64()
-            .is_none_or(|count| count > provider.max_min_items),
-        _ => false,
-    })
-}
-
-/// `\p{…}` is refused even where nothing is enforced.
-pub(super) fn describe_unicode_classes(schema: &mut Value, _: &Provider) -> Outcome {
-    move_to_description(schema, |keyword, value| {
-        keyword == "pattern"
-            && value
-                .as_str()
-                .is_some_and(|pattern| pattern.contains(r"\p{") || pattern.contains(r"\P{"))
-    })
-}
-
-/// Each allowed item costs decoder states, and a request whose `maxItems` added up to about 960 has failed.
-pub(super) fn spend_max_items_budget(schema: &mut Value, _: &Provider) -> Outcome {
-    let mut budget = 500u64;
-    move_to_description(schema, |keyword, value| {
-        keyword == "maxItems"
-            && value
-                .as_u64()
-                .and_then(|count| budget.checked_sub(count))
-                .map(|left| budget = left)
-                .is_none()
-    })
-}
-
-fn move_to_description(
-    schema: &mut Value,
-    mut is_refused: impl FnMut(&str, &Value) -> bool,
-) -> Outcome {
-    try_walk(schema, |node| {
+pub(super) fn describe_refused(schema: &mut Node, profile: &Profile) {
+    let mut items_left = profile.max_items_in_all;
+    schema.walk(|node| {
+        if let Some(&count) = node.get(MAX_ITEMS)
+            && profile.max_items_in_all < u64::MAX
+        {
+            match items_left.checked_sub(count) {
+                Some(left) => items_left = left,
+                None => move_to_description(node, &[MAX_ITEMS.name.to_owned()]),
+            }
+        }
         let mut refused: Vec<String> = node
             .iter()
-            .filter(|(key, value)| is_refused(key, value))
-            .map(|(key, _)| key.clone())
+            .filter(|(keyword, content)| is_refused(keyword, content, profile))
+            .map(|(keyword, _)| keyword.to_owned())
             .collect();
         refused.sort_by_key(|keyword| is_annotation(keyword));
-        let sentences: Vec<String> = refused
-            .iter()
-            .filter_map(|keyword| sentence(node, keyword))
-            .collect();
-        node.retain(|keyword, _| !refused.contains(keyword));
-        sentences
-            .iter()
-            .for_each(|sentence| describe(node, sentence));
-        Ok(())
-    })
+        move_to_description(node, &refused);
+    });
+}
+
+fn is_refused(keyword: &str, content: &Content, profile: &Profile) -> bool {
+    match (keyword, content) {
+        // `\p{…}` is refused even where nothing is enforced.
+        ("pattern", Content::Text(pattern)) if !profile.is_strict => {
+            pattern.contains(r"\p{") || pattern.contains(r"\P{")
+        }
+        _ if !profile.is_strict || STRUCTURE.contains(&keyword) => false,
+        ("format", Content::Text(format)) => !profile.formats.contains(&format.as_str()),
+        _ if !profile.keywords.contains(&keyword) => true,
+        ("pattern", Content::Text(pattern)) => !is_simple(pattern, profile.max_repetition),
+        ("minItems", Content::Count(count)) => *count > profile.max_min_items,
+        (_, content) => matches!(content, Content::Data(_)),
+    }
+}
+
+fn move_to_description(node: &mut Node, keywords: &[String]) {
+    let sentences: Vec<String> = keywords
+        .iter()
+        .filter_map(|keyword| sentence(node, keyword))
+        .collect();
+    node.retain(|keyword| !keywords.iter().any(|moved| moved == keyword));
+    sentences
+        .iter()
+        .for_each(|sentence| node.describe(sentence));
 }
 
 /// `None` for a keyword that would tell the model nothing.
 fn sentence(node: &Node, keyword: &str) -> Option<String> {
-    let value = &node[keyword];
+    let value = node.content(keyword)?.to_value();
     let label = match keyword {
         "minimum" | "maximum" if restates_integer_type(node, keyword) => return None,
         "minimum" => "Minimum",
@@ -103,9 +89,7 @@ fn sentence(node: &Node, keyword: &str) -> Option<String> {
         "uniqueItems" => return value.as_bool()?.then(|| "Items must be unique.".to_owned()),
         "propertyNames" | "patternProperties" | "dependentRequired" | "minContains"
         | "maxContains" => {
-            let mut rule = json!({ keyword: value });
-            notes::strip(&mut rule);
-            return Some(format!("Must satisfy {rule}."));
+            return Some(format!("Must satisfy {}.", json!({ keyword: value })));
         }
         _ => return None,
     };
@@ -113,22 +97,16 @@ fn sentence(node: &Node, keyword: &str) -> Option<String> {
 }
 
 fn restates_integer_type(node: &Node, keyword: &str) -> bool {
-    let bound = |keyword| {
-        node.get(keyword)
-            .and_then(Value::as_number)
-            .and_then(serde_json::Number::as_i128)
-    };
+    let bound = |keyword| node.get(keyword).and_then(serde_json::Number::as_i128);
     let is_top = |max: i128| {
         [7, 8, 15, 16, 31, 32, 63, 64]
             .iter()
             .any(|bits| max == (1 << bits) - 1)
     };
-    has_type(node, "integer")
-        && match (keyword, bound("minimum"), bound("maximum")) {
+    node.is(Type::Integer)
+        && match (keyword, bound(MINIMUM), bound(MAXIMUM)) {
             ("maximum", min, Some(max)) => is_top(max) && (max != 127 || min == Some(-128)),
-            ("minimum", Some(0), max) => {
-                max.is_none_or(is_top) && !node.contains_key(notes::STATED_MINIMUM)
-            }
+            ("minimum", Some(0), max) => max.is_none_or(is_top) && !node.hints().has_stated_minimum,
             ("minimum", Some(min), _) => [7, 15, 31, 63].iter().any(|bits| min == -(1 << bits)),
             _ => false,
         }
@@ -138,9 +116,9 @@ fn restates_integer_type(node: &Node, keyword: &str) -> bool {
 fn is_simple(pattern: &str, max_repetition: u64) -> bool {
     let mut rest = pattern;
     while let Some(at) = rest.find(['\\', '(', '{']) {
-        let (mark, after) = rest[at..].split_at(1);
+        let (punct, after) = rest[at..].split_at(1);
         rest = after;
-        let is_simple = match mark {
+        let is_simple = match punct {
             "\\" => {
                 let mut chars = after.chars();
                 let escaped = chars.next();

@@ -1,50 +1,30 @@
 //! Hard limits on the size of one schema, and of one request.
 
-use super::providers::{self, Provider};
-use super::{Dialect, DialectError, Misfit, Outcome};
-use crate::notes;
-use crate::shape::{has_type, list};
-use crate::walk::{self, Node, walk};
+use super::profiles::Sizes;
+use super::rewrite::{Misfit, Outcome};
+use super::{Dialect, DialectError};
+use crate::schema::Node;
+use crate::schema::keywords::*;
 use serde_json::Value;
 
-pub(super) struct Sizes {
-    pub properties: usize,
-    /// Of objects within objects. References are not followed, and each definition starts anew.
-    pub depth: usize,
-    pub enum_values: usize,
-    /// Over property names, definition names and enum values.
-    pub characters: usize,
-    /// One enum with more values than this may have only `long_enum_characters`.
-    pub long_enum_values: usize,
-    pub long_enum_characters: usize,
-}
-
-pub(super) fn check_sizes(schema: &mut Value, provider: &Provider) -> Outcome {
-    let Some(limits) = &provider.sizes else {
-        return Ok(());
-    };
+pub(super) fn check_sizes(schema: &Node, limits: &Sizes) -> Outcome {
     let (mut properties, mut enum_values, mut characters) = (0, 0, 0);
-    let mut pending = vec![(schema, 0, String::new())];
-    while let Some((schema, depth, mut path)) = pending.pop() {
-        let Value::Object(node) = schema else {
-            continue;
-        };
-        if node.contains_key(notes::ORIGIN) {
-            path = Misfit::at(node, "").path;
-        }
-        let depth = depth + usize::from(has_type(node, "object"));
-        let values = list(node, "enum");
+    let mut pending = vec![(schema, 0, None)];
+    while let Some((node, depth, outer_origin)) = pending.pop() {
+        let origin = node.origin.or(outer_origin);
+        let depth = depth + usize::from(node.is(Type::Object));
+        let values = node.list(ENUM);
         let length = |value: &Value| {
             value
                 .as_str()
                 .map_or_else(|| value.to_string().len(), |text| text.chars().count())
         };
         let enum_characters: usize = values.iter().map(length).sum();
-        properties += names(node, "properties").count();
+        properties += names(node, PROPERTIES).count();
         enum_values += values.len();
         characters += enum_characters
-            + names(node, "properties")
-                .chain(names(node, "$defs"))
+            + names(node, PROPERTIES)
+                .chain(names(node, DEFS))
                 .map(|name| name.chars().count())
                 .sum::<usize>();
         let long_enum_characters = if values.len() > limits.long_enum_values {
@@ -70,44 +50,53 @@ pub(super) fn check_sizes(schema: &mut Value, provider: &Provider) -> Outcome {
         if let Some((_, limit, what)) = counts.iter().find(|(count, limit, _)| count > limit) {
             return Err(Misfit {
                 rule: format!("the limit is {limit} {what}"),
-                path,
+                origin,
             });
         }
         let first_child = pending.len();
-        walk::for_each_child(node, |keyword, _, child| {
-            pending.push((
-                child,
-                if keyword == "$defs" { 0 } else { depth },
-                path.clone(),
-            ));
+        node.for_each_child(|keyword, _, child| {
+            pending.push((child, if keyword == DEFS.name { 0 } else { depth }, origin))
         });
         pending[first_child..].reverse();
     }
     Ok(())
 }
 
-fn names<'a>(node: &'a Node, keyword: &str) -> impl Iterator<Item = &'a String> {
-    node.get(keyword)
-        .and_then(Value::as_object)
-        .into_iter()
-        .flat_map(Node::keys)
+fn names(node: &Node, keyword: Keyword<Named>) -> impl Iterator<Item = &String> {
+    node.get(keyword).into_iter().flat_map(Named::keys)
+}
+
+/// Checks a tool's name. Where sources give two lengths, the shorter holds.
+pub fn check_name(name: &str, dialect: Dialect) -> Result<(), DialectError> {
+    let rule = dialect.profile().tool_names;
+    if rule.accepts(name) {
+        return Ok(());
+    }
+    let first = if rule.starts_like_identifier {
+        ", with a letter or `_` first"
+    } else {
+        ""
+    };
+    let rule = format!(
+        "the name {name:?} must be 1 to {} letters, digits or any of `{}`{first}",
+        rule.max_length, rule.others
+    );
+    Err(DialectError::new(dialect, rule))
 }
 
 /// Checks what counts over a whole request. `schemas` are as they are sent, and `tools` of them are tools.
 pub(crate) fn check_request(
     dialect: Dialect,
     tools: usize,
-    schemas: Vec<Value>,
+    schemas: &[Node],
 ) -> Result<(), DialectError> {
-    let limits = &providers::of(dialect).request;
+    let limits = &dialect.profile().request;
     let (mut optional, mut unions) = (0, 0);
-    for mut schema in schemas {
-        walk(&mut schema, |node| {
-            optional += names(node, "properties")
-                .count()
-                .saturating_sub(list(node, "required").len());
-            unions += usize::from(node.contains_key("anyOf"));
-        });
+    for node in schemas.iter().flat_map(Node::descendants) {
+        optional += names(node, PROPERTIES)
+            .count()
+            .saturating_sub(node.list(REQUIRED).len());
+        unions += usize::from(node.has(ANY_OF));
     }
     let counts = [
         (tools, limits.tools, "strict tools"),

@@ -2,157 +2,151 @@
 //!
 //! The result may accept more than the original, against which replies are checked in the end.
 
-use super::providers::Provider;
-use super::{Misfit, Outcome, try_walk};
-use crate::check::Types;
-use crate::definitions::referenced;
-use crate::shape::{self, extract, is_annotation, list};
-use crate::walk::Node;
-use serde_json::{Value, json};
+use super::rewrite::{Budget, Misfit, Outcome};
+use crate::schema::keywords::*;
+use crate::schema::{Node, is_annotation};
+use std::collections::BTreeMap;
+use std::mem::take;
 
-/// Merging can multiply a schema, or never end if it is recursive.
-const MAX_MERGES: usize = 20_000;
-
-pub(super) fn merge_combinators(schema: &mut Value, _: &Provider) -> Outcome {
-    let definitions = schema.get("$defs").cloned().unwrap_or_default();
-    let mut merges = 0;
-    let mut unfolded = std::collections::BTreeMap::new();
-    try_walk(schema, |node| {
+pub(super) fn merge_combinators(schema: &mut Node, budget: &mut Budget) -> Outcome {
+    let definitions = schema.get(DEFS).cloned().unwrap_or_default();
+    let mut unfolded = BTreeMap::new();
+    schema.try_walk(|node| {
         loop {
-            if let Some(branches) = node.shift_remove("oneOf") {
-                merge(node, Node::from_iter([("anyOf".to_owned(), branches)]));
+            if let Some(branches) = node.take(ONE_OF) {
+                merge(node, Node::default().with(ANY_OF, branches), budget)?;
             }
-            if list(node, "allOf").is_empty() {
-                node.shift_remove("allOf");
+            if node.list(ALL_OF).is_empty() {
+                node.remove(ALL_OF.name);
             }
-            let member = if has_rules_beside(node, "$ref") {
-                let name = referenced(node).unwrap_or_default();
-                node.shift_remove("$ref");
+            let member = if has_rules_beside(node, REF.name) {
+                let name = node.referenced().unwrap_or_default();
+                node.remove(REF.name);
                 // A definition that is unfolded at one place again and again contains that place.
-                let times = unfolded
-                    .entry((name.clone(), Misfit::at(node, "").path))
-                    .or_insert(0);
+                let times = unfolded.entry((name.clone(), node.origin)).or_insert(0);
                 *times += 1;
-                merges += if *times > 64 { MAX_MERGES } else { 0 };
-                definitions[name].clone()
-            } else if let Some(Value::Array(members)) = node.get_mut("allOf") {
+                if *times > 64 {
+                    return Err(Misfit::at(
+                        node,
+                        "`allOf` is refused, and this one is too large or too recursive to merge",
+                    ));
+                }
+                budget.copy(definitions.get(&name).unwrap_or(&Node::default()))?
+            } else if let Some(members) = node.get_mut(ALL_OF) {
                 members.remove(0)
             } else {
                 break;
             };
-            merges += 1;
-            if merges > MAX_MERGES {
-                return Err(Misfit::at(
-                    node,
-                    "`allOf` is refused, and this one is too large or too recursive to merge",
-                ));
-            }
-            merge(node, shape::into_node(member));
+            merge(node, member.spelt_out(), budget)?;
         }
-        if has_rules_beside(node, "anyOf") {
-            let shared = extract(node, |keyword| is_rule(keyword) && keyword != "anyOf");
-            for branch in node["anyOf"].as_array_mut().into_iter().flatten() {
-                *branch = json!({ "allOf": [shared, branch.take()] });
+        if has_rules_beside(node, ANY_OF.name) {
+            let shared = node.extract(|keyword| is_rule(keyword) && keyword != ANY_OF.name);
+            for branch in node.get_or_default(ANY_OF) {
+                *branch = both(budget.copy(&shared)?, take(branch));
             }
         }
         Ok(())
     })
 }
 
+fn both(one: Node, other: Node) -> Node {
+    Node::default().with(ALL_OF, [one, other])
+}
+
 fn is_rule(keyword: &str) -> bool {
     !is_annotation(keyword)
         && !matches!(
             keyword,
-            "$defs" | "$comment" | "deprecated" | "readOnly" | "writeOnly" | "discriminator"
+            "$defs" | "$comment" | "readOnly" | "writeOnly" | "discriminator"
         )
 }
 
 fn has_rules_beside(node: &Node, keyword: &str) -> bool {
-    node.contains_key(keyword) && node.keys().any(|other| other != keyword && is_rule(other))
+    node.content(keyword).is_some() && node.names().any(|other| other != keyword && is_rule(other))
 }
 
 /// Makes `node` demand what `other` demands too.
-fn merge(node: &mut Node, mut other: Node) {
-    let declared = |node: &Node| {
-        node.get("properties")
-            .and_then(Value::as_object)
-            .cloned()
-            .unwrap_or_default()
-    };
-    let keep_only = |open: &mut Node, closed: &Node| {
-        if let (Some(Value::Object(properties)), Some(Value::Bool(false))) = (
-            open.get_mut("properties"),
-            closed.get("additionalProperties"),
-        ) {
-            let allowed = declared(closed);
-            properties.retain(|name, _| allowed.contains_key(name));
-        }
-    };
-    keep_only(node, &other);
-    keep_only(&mut other, node);
-    for (keyword, theirs) in other {
-        let Some(ours) = node.get_mut(&keyword).filter(|ours| **ours != theirs) else {
+fn merge(node: &mut Node, mut other: Node, budget: &mut Budget) -> Outcome {
+    keep_allowed_properties(node, &other);
+    keep_allowed_properties(&mut other, node);
+    node.origin = node.origin.or(other.origin);
+    if other.has_hints() && !node.has_hints() {
+        *node.hints_mut() = other.hints().clone();
+    }
+    for (keyword, theirs) in other.into_keywords() {
+        let Some(ours) = node
+            .content_mut(&keyword)
+            .filter(|ours| ours.to_value() != theirs.to_value())
+        else {
             node.insert(keyword, theirs);
             continue;
         };
-        match (keyword.as_str(), ours, theirs) {
-            ("properties", Value::Object(ours), Value::Object(theirs)) => {
+        let is_lower_bound = matches!(
+            &*keyword,
+            "minimum" | "exclusiveMinimum" | "minLength" | "minItems"
+        );
+        let is_upper_bound = matches!(
+            &*keyword,
+            "maximum" | "exclusiveMaximum" | "maxLength" | "maxItems"
+        );
+        match (&*keyword, ours, theirs) {
+            ("properties", Content::Named(ours), Content::Named(theirs)) => {
                 for (name, theirs) in theirs {
                     match ours.get_mut(&name) {
-                        Some(ours) => *ours = json!({ "allOf": [ours.take(), theirs] }),
+                        Some(ours) => *ours = both(take(ours), theirs),
                         None => drop(ours.insert(name, theirs)),
                     }
                 }
             }
-            ("required" | "allOf", Value::Array(ours), Value::Array(theirs)) => {
-                let new: Vec<_> = theirs
-                    .into_iter()
-                    .filter(|item| !ours.contains(item))
-                    .collect();
-                ours.extend(new);
+            ("required", Content::Names(ours), Content::Names(mut theirs)) => {
+                theirs.retain(|name| !ours.contains(name));
+                ours.extend(theirs);
             }
-            ("enum", Value::Array(ours), Value::Array(theirs)) => {
+            ("allOf", Content::Schemas(ours), Content::Schemas(theirs)) => ours.extend(theirs),
+            ("enum", Content::Values(ours), Content::Values(theirs)) => {
                 ours.retain(|value| theirs.contains(value))
             }
-            ("anyOf" | "oneOf", Value::Array(ours), theirs) => {
-                ours.iter_mut().for_each(|ours| {
-                    *ours = json!({ "allOf": [ours.take(), { "anyOf": theirs }] })
-                });
+            ("anyOf" | "oneOf", Content::Schemas(ours), Content::Schemas(theirs)) => {
+                let theirs = Node::default().with(ANY_OF, theirs);
+                for ours in ours {
+                    *ours = both(take(ours), budget.copy(&theirs)?);
+                }
             }
-            ("additionalProperties", ours, theirs @ Value::Bool(false)) => *ours = theirs,
-            ("items" | "additionalProperties", ours @ Value::Object(_), theirs) => {
-                *ours = json!({ "allOf": [ours.take(), theirs] });
-            }
-            ("type", _, theirs) => intersect_types(node, &theirs),
-            ("minimum" | "exclusiveMinimum" | "minLength" | "minItems", ours, theirs)
-                if theirs.as_f64() > ours.as_f64() =>
+            ("additionalProperties", Content::Schema(ours), Content::Schema(theirs))
+                if theirs.as_boolean() == Some(false) =>
             {
                 *ours = theirs
             }
-            ("maximum" | "exclusiveMaximum" | "maxLength" | "maxItems", ours, theirs)
-                if theirs.as_f64() < ours.as_f64() =>
+            ("items" | "additionalProperties", Content::Schema(ours), Content::Schema(theirs))
+                if ours.has_keywords() =>
             {
-                *ours = theirs
+                *ours = both(take(ours), theirs)
             }
-            ("description", _, Value::String(theirs)) => shape::describe(node, &theirs),
+            ("type", Content::Types(ours), Content::Types(theirs)) => {
+                match Type::covering(ours.set() & theirs.set()) {
+                    common if common.is_empty() => node.set(ENUM, []),
+                    common => *ours = TypeList::Many(common),
+                }
+            }
+            ("description", _, Content::Text(theirs)) => node.describe(&theirs),
+            (_, ours, theirs) if is_lower_bound || is_upper_bound => {
+                if is_lower_bound == (theirs.to_value().as_f64() > ours.to_value().as_f64()) {
+                    *ours = theirs;
+                }
+            }
             _ => {}
         }
     }
+    Ok(())
 }
 
-fn intersect_types(node: &mut Node, theirs: &Value) {
-    let types = |stated: &Value| {
-        let names = stated
-            .as_array()
-            .map_or(std::slice::from_ref(stated), Vec::as_slice);
-        names
-            .iter()
-            .filter_map(|name| Types::named(name.as_str()?))
-            .fold(Types::NONE, |all, types| all | types)
-    };
-    let common = types(&node["type"]) & types(theirs);
-    node["type"] = super::normalize::names_of(common).into();
-    if list(node, "type").is_empty() {
-        node.insert("enum".into(), json!([]));
+fn keep_allowed_properties(node: &mut Node, other: &Node) {
+    let is_closed = other.get(ADDITIONAL_PROPERTIES).and_then(Node::as_boolean) == Some(false);
+    if is_closed && let Some(properties) = node.get_mut(PROPERTIES) {
+        properties.retain(|name, _| {
+            other
+                .get(PROPERTIES)
+                .is_some_and(|allowed| allowed.contains_key(name))
+        });
     }
 }

@@ -1,31 +1,37 @@
-//! Rewrites a schema for a provider. [`providers`] has each one's rules; the other modules have the rewrites.
+//! Rewrites a schema for a provider, and turns that provider's replies back.
+//!
+//! [`profiles`] has each provider's rules, and [`rewrite`](mod@rewrite) the order in which they are applied.
 
 mod constraints;
-mod encode;
+pub(crate) mod encoding;
 mod limits;
 mod merge;
 mod normalize;
-mod open_api;
-mod properties;
-mod providers;
+mod profiles;
+mod recursion;
 mod references;
+mod restore;
+mod rewrite;
+mod slips;
 
+pub use limits::check_name;
 pub(crate) use limits::check_request;
-pub(crate) use open_api::{from_open_api, to_open_api};
+pub(crate) use restore::Restorer;
+pub(crate) use rewrite::rewrite;
 
 use crate::error::Error;
-use crate::walk::{self, Node};
-use crate::{notes, shape};
-use serde_json::Value;
+use crate::schema::Node;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-/// The property that holds a value which cannot stand where it is.
-pub(crate) const BOX_KEY: &str = "value";
-/// With a number from 1, the key of an item of a tuple that is sent as an object.
-pub(crate) const ITEM_KEY: &str = "item_";
-
-/// The subset of JSON Schema that a provider accepts.
+/// The subset of JSON Schema that a provider accepts. It is parsed, displayed and serialized as its name.
+///
+/// ```
+/// use gen_jsonschema_runtime::Dialect;
+///
+/// assert_eq!("gemini-json".parse(), Ok(Dialect::GeminiJson));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Dialect {
@@ -81,7 +87,26 @@ impl FromStr for Dialect {
     }
 }
 
+impl Serialize for Dialect {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for Dialect {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(serde::de::Error::custom)
+    }
+}
+
 /// A name that is not that of a [`Dialect`].
+///
+/// ```
+/// let error = "claude".parse::<gen_jsonschema_runtime::Dialect>().unwrap_err();
+/// assert!(error.to_string().contains("anthropic"));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnknownDialect(String);
 
@@ -100,6 +125,13 @@ impl Display for UnknownDialect {
 impl std::error::Error for UnknownDialect {}
 
 /// A schema, a tool or a request breaks a provider's rule, and no rewrite can help.
+///
+/// ```
+/// use gen_jsonschema_runtime::{Dialect, Schema};
+///
+/// let error = Schema::enumeration(0..1001).for_dialect(Dialect::OpenAi).unwrap_err();
+/// assert_eq!(error.rule(), "the limit is 1000 enum values in all");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DialectError {
     dialect: Dialect,
@@ -155,68 +187,7 @@ impl From<DialectError> for Error {
     }
 }
 
-/// A broken rule, before the dialect is attached.
-struct Misfit {
-    rule: String,
-    path: String,
-}
-
-impl Misfit {
-    fn at(node: &Node, rule: impl Into<String>) -> Self {
-        let path = node
-            .get(notes::ORIGIN)
-            .and_then(Value::as_str)
-            .unwrap_or_default();
-        Misfit {
-            rule: rule.into(),
-            path: path.to_owned(),
-        }
-    }
-}
-
-type Outcome = Result<(), Misfit>;
-
-/// [`walk::walk`] for a rewrite that can fail. After a failure it visits nothing more.
-fn try_walk(schema: &mut Value, mut visit: impl FnMut(&mut Node) -> Outcome) -> Outcome {
-    let mut outcome = Ok(());
-    walk::walk(schema, |node| {
-        if outcome.is_ok() {
-            outcome = visit(node);
-        }
-    });
-    outcome
-}
-
-/// The schema under `dialect`'s rules, still as JSON Schema, with notes on how to undo each rewrite.
-pub(crate) fn rewrite(schema: Value, dialect: Dialect) -> Result<Value, DialectError> {
-    let provider = providers::of(dialect);
-    let mut schema = shape::into_node(from_open_api(&schema).unwrap_or(schema)).into();
-    walk::walk_with_pointers(&mut schema, |node, at| {
-        drop(node.insert(notes::ORIGIN.into(), at.into()))
-    });
-    for rewrite in provider.rewrites.iter().copied().flatten() {
-        rewrite(&mut schema, provider).map_err(|Misfit { rule, path }| DialectError {
-            dialect,
-            rule,
-            path,
-        })?;
-    }
-    Ok(schema)
-}
-
-/// What is sent, given what [`rewrite`] returned.
-pub(crate) fn spell(mut schema: Value, dialect: Dialect) -> Value {
-    notes::strip(&mut schema);
-    if dialect == Dialect::Gemini {
-        to_open_api(&mut schema);
-    }
-    if dialect != Dialect::Mcp {
-        normalize::order_keywords(&mut schema);
-    }
-    schema
-}
-
 /// The schema as it is sent to `dialect`'s provider.
-pub fn adapt(schema: Value, dialect: Dialect) -> Result<Value, DialectError> {
-    Ok(spell(rewrite(schema, dialect)?, dialect))
+pub fn adapt(schema: &Node, dialect: Dialect) -> Result<Node, DialectError> {
+    Ok(rewrite(schema, dialect)?.sent)
 }

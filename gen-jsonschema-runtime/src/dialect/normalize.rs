@@ -1,58 +1,43 @@
 //! Rewrites that change how a schema is spelt, but not which JSON it asks for.
 
-use super::providers::Provider;
-use super::{Misfit, Outcome, try_walk};
-use crate::check::{Scalar, Types};
-use crate::notes;
-use crate::shape::{self, extract, has_type, is_annotation, list};
-use crate::walk::{self, Node, walk};
+use super::rewrite::{Budget, Misfit, Outcome};
+use crate::json::{Head, Types};
+use crate::schema::Node;
+use crate::schema::keywords::*;
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 /// The forms of older drafts become those of 2020-12, and boolean schemas become objects.
-pub(super) fn modernize(schema: &mut Value, _: &Provider) -> Outcome {
-    try_walk(schema, |node| {
-        if node.get("items").is_some_and(Value::is_array) {
-            let prefix = node.shift_remove("items");
-            node.extend(prefix.map(|prefix| ("prefixItems".to_owned(), prefix)));
-            let rest = node.shift_remove("additionalItems");
-            node.extend(rest.map(|rest| ("items".to_owned(), rest)));
-        }
-        if node.get("items") == Some(&false.into()) {
-            node.shift_remove("items");
-            let stated = node
-                .get("maxItems")
-                .and_then(Value::as_u64)
-                .unwrap_or(u64::MAX);
-            node.insert(
-                "maxItems".into(),
-                stated.min(list(node, "prefixItems").len() as u64).into(),
-            );
-        }
-        for (flag, bound) in [
-            ("exclusiveMinimum", "minimum"),
-            ("exclusiveMaximum", "maximum"),
-        ] {
-            if node.get(flag).is_some_and(Value::is_boolean)
-                && node.shift_remove(flag) == Some(true.into())
-            {
-                let bound = node.shift_remove(bound);
-                node.extend(bound.map(|bound| (flag.to_owned(), bound)));
+pub(super) fn modernize(schema: &mut Node) {
+    schema.walk(|node| {
+        if let Some(prefix) = node.take(ITEM_LIST) {
+            node.set(PREFIX_ITEMS, prefix);
+            if let Some(rest) = node.take(ADDITIONAL_ITEMS) {
+                node.set(ITEMS, rest);
             }
         }
-        walk::for_each_child(node, |keyword, _, child| {
-            if child.is_boolean()
+        if node.get(ITEMS).and_then(Node::as_boolean) == Some(false) {
+            node.remove(ITEMS.name);
+            let stated = node.get(MAX_ITEMS).copied().unwrap_or(u64::MAX);
+            node.set(MAX_ITEMS, stated.min(node.list(PREFIX_ITEMS).len() as u64));
+        }
+        for (exclusive, inclusive) in [(EXCLUSIVE_MINIMUM, MINIMUM), (EXCLUSIVE_MAXIMUM, MAXIMUM)] {
+            if let Some(&Content::Data(Value::Bool(is_exclusive))) = node.content(exclusive.name) {
+                node.remove(exclusive.name);
+                if is_exclusive && let Some(bound) = node.take(inclusive) {
+                    node.set(exclusive, bound);
+                }
+            }
+        }
+        node.for_each_child_mut(|keyword, child| {
+            if child.as_boolean().is_some()
                 && !matches!(keyword, "additionalProperties" | "unevaluatedProperties")
             {
-                *child = shape::into_node(child.take()).into();
+                *child = std::mem::take(child).spelt_out();
             }
         });
-        Ok(())
-    })
+    });
 }
-
-const TYPES: [&str; 7] = [
-    "object", "array", "string", "number", "integer", "boolean", "null",
-];
 
 /// The type of value that a keyword constrains, if it is not all.
 fn subject_of(keyword: &str) -> Option<Types> {
@@ -76,131 +61,81 @@ fn subject_of(keyword: &str) -> Option<Types> {
     })
 }
 
-fn types_of(value: &Value) -> Types {
-    Scalar::of(value).map_or(
-        if value.is_array() {
-            Types::ARRAY
-        } else {
-            Types::OBJECT
-        },
-        Scalar::types,
-    )
-}
-
 /// Each node states one `type`; several become an `anyOf`. `const` becomes an `enum`, which more providers enforce.
-pub(super) fn one_type_per_node(schema: &mut Value, _: &Provider) -> Outcome {
-    try_walk(schema, |node| {
-        if let Some(value) = node.shift_remove("const") {
-            node.insert("enum".into(), json!([value]));
+pub(super) fn one_type_per_node(schema: &mut Node, budget: &mut Budget) -> Outcome {
+    schema.try_walk(|node| {
+        if let Some(value) = node.take(CONST) {
+            node.set(ENUM, [value]);
         }
-        if node.contains_key("anyOf") || node.contains_key("$ref") {
-            return Ok(());
-        }
-        let names = type_names(node);
-        if names.is_empty() && !node.contains_key("enum") {
-            return Ok(());
-        }
-        let rules = extract(node, |keyword| {
-            !is_annotation(keyword) && keyword != "$defs"
-        });
-        let mut branches: Vec<Node> = names
-            .into_iter()
-            .filter_map(|name| narrowed(&rules, name))
-            .collect();
-        match branches.len() {
-            0 => drop(node.insert("enum".into(), json!([]))),
-            1 => node.append(&mut branches[0]),
-            _ => {
-                branches.sort_by_key(|branch| has_type(branch, "null"));
-                node.insert("anyOf".into(), branches.into());
+        let types = match (node.get(TYPE), node.get(ENUM)) {
+            _ if node.has(ANY_OF) || node.has(REF) => return Ok(()),
+            (Some(stated), _) => stated.as_slice().to_vec(),
+            (None, Some(values)) => {
+                Type::covering(values.iter().map(|value| Head::of(value).types()).collect())
             }
+            (None, None) => Type::covering(node.names().filter_map(subject_of).collect()),
+        };
+        if types.is_empty() && !node.has(ENUM) {
+            return Ok(());
+        }
+        let (mut rules, mut branches) = (node.take_rules(), Vec::new());
+        for (index, only) in types.iter().enumerate() {
+            let rules = if index + 1 == types.len() {
+                std::mem::take(&mut rules)
+            } else {
+                budget.copy(&rules)?
+            };
+            branches.extend(narrowed(rules, *only));
+        }
+        branches.sort_by_key(|branch| branch.is(Type::Null));
+        match branches.len() {
+            0 => node.set(ENUM, []),
+            1 => node.extend(branches.remove(0)),
+            _ => node.set(ANY_OF, branches),
         }
         Ok(())
     })
 }
 
-fn type_names(node: &Node) -> Vec<&'static str> {
-    let stated = |name: &Value| TYPES.into_iter().find(|known| name == known);
-    match node.get("type") {
-        Some(Value::Array(names)) => names.iter().filter_map(stated).collect(),
-        Some(name) => stated(name).into_iter().collect(),
-        None => names_of(match node.get("enum") {
-            Some(_) => list(node, "enum")
-                .iter()
-                .fold(Types::NONE, |all, value| all | types_of(value)),
-            None => node
-                .keys()
-                .filter_map(|keyword| subject_of(keyword))
-                .fold(Types::NONE, |all, types| all | types),
-        }),
-    }
-}
-
-pub(super) fn names_of(types: Types) -> Vec<&'static str> {
-    let unwanted = if types.has(Types::FRACTION) {
-        "integer"
-    } else {
-        "number"
-    };
-    let is_wanted =
-        |name: &&str| *name != unwanted && Types::named(name).is_some_and(|named| types.has(named));
-    TYPES.into_iter().filter(is_wanted).collect()
-}
-
 /// The part of `rules` that concerns values of one type, unless no such value is allowed.
-fn narrowed(rules: &Node, name: &str) -> Option<Node> {
-    let types = Types::named(name)?;
-    let applies = |keyword: &str| subject_of(keyword).is_none_or(|subject| subject.has(types));
-    let mut node: Node = rules
-        .iter()
-        .filter(|(key, _)| applies(key))
-        .map(|(key, value)| (key.clone(), value.clone()))
-        .collect();
-    node.insert("type".into(), name.into());
-    if let Some(Value::Array(values)) = node.get_mut("enum") {
-        values.retain(|value| types.has(types_of(value)));
+fn narrowed(mut rules: Node, only: Type) -> Option<Node> {
+    rules.retain(|keyword| subject_of(keyword).is_none_or(|subject| subject.has(only.set())));
+    rules.set(TYPE, only);
+    if let Some(values) = rules.get_mut(ENUM) {
+        values.retain(|value| only.set().has(Head::of(value).types()));
         if values.is_empty() {
             return None;
         }
-        if name == "null" || name == "boolean" && values.len() == 2 {
-            node.shift_remove("enum");
+        if only == Type::Null || only == Type::Boolean && values.len() == 2 {
+            rules.remove(ENUM.name);
         }
     }
-    Some(node)
+    Some(rules)
 }
 
 /// Unions of unions become one, with null last. What can never be given is left out, or is an error.
-pub(super) fn flatten_unions(schema: &mut Value, _: &Provider) -> Outcome {
-    try_walk(schema, |node| {
+pub(super) fn flatten_unions(schema: &mut Node) -> Outcome {
+    schema.try_walk(|node| {
         if is_impossible(node) {
             return Err(Misfit::at(
                 node,
                 "no value fits here, and an empty `enum` is refused",
             ));
         }
-        if let Some(Value::Array(nested)) = node.get_mut("anyOf") {
+        if let Some(branches) = node.get_mut(ANY_OF) {
             let mut flat = Vec::new();
-            flatten(std::mem::take(nested), &mut flat);
-            let (nulls, mut flat): (Vec<_>, Vec<_>) = flat
-                .into_iter()
-                .partition(|branch| has_type(branch, "null"));
-            flat.extend(nulls.into_iter().next());
-            *nested = flat.into_iter().map(Value::Object).collect();
+            flatten(std::mem::take(branches), &mut flat);
+            let (nulls, others): (Vec<_>, Vec<_>) =
+                flat.into_iter().partition(|branch| branch.is(Type::Null));
+            branches.extend(others.into_iter().chain(nulls.into_iter().take(1)));
         }
-        let required = list(node, "required").to_vec();
-        if let Some(Value::Object(properties)) = node.get_mut("properties") {
-            let is_dead = |name: &String, schema: &Value| {
-                schema.as_object().is_some_and(is_impossible) && !required.contains(&json!(name))
-            };
-            properties.retain(|name, schema| !is_dead(name, schema));
+        let required = required_names(node);
+        if let Some(properties) = node.get_mut(PROPERTIES) {
+            properties.retain(|name, property| !is_impossible(property) || required.contains(name));
         }
-        if node
-            .get("items")
-            .and_then(Value::as_object)
-            .is_some_and(is_impossible)
-        {
-            node.insert("items".into(), json!({ "type": "string" }));
-            node.insert("maxItems".into(), list(node, "prefixItems").len().into());
+        if node.get(ITEMS).is_some_and(is_impossible) {
+            node.set(ITEMS, Node::typed(Type::String));
+            node.set(MAX_ITEMS, node.list(PREFIX_ITEMS).len() as u64);
         }
         // These are never sent as schemas, so they need not fit.
         for keyword in [
@@ -213,84 +148,73 @@ pub(super) fn flatten_unions(schema: &mut Value, _: &Provider) -> Outcome {
             "dependencies",
             "unevaluatedItems",
         ] {
-            if let Some(mut schema) = node.shift_remove(keyword) {
-                notes::strip(&mut schema);
-                shape::describe(
-                    node,
-                    &format!("Must satisfy {}.", json!({ keyword: schema })),
-                );
+            if let Some(content) = node.remove(keyword) {
+                node.describe(&format!("Must satisfy {}.", json!({ keyword: content })));
             }
         }
         Ok(())
     })
 }
 
-fn flatten(branches: Vec<Value>, flat: &mut Vec<Node>) {
+fn flatten(branches: Vec<Node>, flat: &mut Vec<Node>) {
     for mut branch in branches
         .into_iter()
-        .map(shape::into_node)
+        .map(Node::spelt_out)
         .filter(|branch| !is_impossible(branch))
     {
-        let Some(Value::Array(nested)) = branch.shift_remove("anyOf") else {
+        let Some(nested) = branch.take(ANY_OF) else {
             flat.push(branch);
             continue;
         };
         let first = flat.len();
         flatten(nested, flat);
         if let Some(first) = flat.get_mut(first) {
-            shape::inherit_annotations(first, branch);
+            first.inherit_annotations(branch);
         }
     }
 }
 
 fn is_impossible(node: &Node) -> bool {
-    match (node.get("enum"), node.get("anyOf")) {
-        (Some(values), _) => *values == json!([]),
-        (_, Some(Value::Array(branches))) => branches
-            .iter()
-            .filter_map(Value::as_object)
-            .all(is_impossible),
+    match (node.get(ENUM), node.get(ANY_OF)) {
+        (Some(values), _) => values.is_empty(),
+        (_, Some(branches)) => branches.iter().all(is_impossible),
         _ => false,
     }
 }
 
+pub(super) fn required_names(node: &Node) -> BTreeSet<String> {
+    node.list(REQUIRED).iter().cloned().collect()
+}
+
 /// Each object is closed, and has `properties` and a `required` in the same order.
-pub(super) fn close_objects(schema: &mut Value, _: &Provider) -> Outcome {
-    try_walk(schema, |node| {
-        if has_type(node, "object") {
-            let required = shape::required(node);
-            let names = node
-                .entry("properties")
-                .or_insert_with(|| json!({}))
-                .as_object()
-                .into_iter()
-                .flat_map(Node::keys);
-            let required: Value = names
+pub(super) fn close_objects(schema: &mut Node) {
+    schema.walk(|node| {
+        if node.is(Type::Object) {
+            let required = required_names(node);
+            let ordered: Vec<String> = node
+                .get_or_default(PROPERTIES)
+                .keys()
                 .filter(|name| required.contains(*name))
                 .cloned()
                 .collect();
-            node.insert("required".into(), required);
-            node.insert("additionalProperties".into(), false.into());
+            node.set(REQUIRED, ordered);
+            node.set(ADDITIONAL_PROPERTIES, Node::boolean(false));
         }
-        Ok(())
-    })
+    });
 }
 
 /// Some clients refuse an array with no `items`, or a root with no `properties`, though neither changes a thing.
-pub(super) fn fill_in_for_clients(schema: &mut Value, _: &Provider) -> Outcome {
-    if let Value::Object(root) = schema {
-        root.entry("properties").or_insert_with(|| json!({}));
-    }
-    try_walk(schema, |node| {
-        if has_type(node, "array") && !node.contains_key("unevaluatedItems") {
-            node.entry("items").or_insert_with(|| json!({}));
+pub(super) fn fill_in_for_clients(schema: &mut Node) {
+    schema.get_or_default(PROPERTIES);
+    schema.walk(|node| {
+        if node.is(Type::Array) && !node.has(UNEVALUATED_ITEMS) {
+            node.get_or_default(ITEMS);
         }
-        Ok(())
-    })
+    });
 }
 
 /// One order, whichever rewrites a node went through.
-pub(super) fn order_keywords(schema: &mut Value) {
+pub(super) fn order_keywords(schema: &mut Node) {
     const FIRST: [&str; 7] = [
         "title",
         "description",
@@ -300,18 +224,13 @@ pub(super) fn order_keywords(schema: &mut Value) {
         "required",
         "prefixItems",
     ];
-    walk(schema, |node| {
-        let mut keywords: Vec<_> = std::mem::take(node).into_iter().collect();
-        keywords.sort_by_cached_key(|(keyword, _)| {
-            (
-                FIRST
-                    .iter()
-                    .position(|first| first == keyword)
-                    .unwrap_or(FIRST.len()),
-                keyword == "$defs",
-                keyword.clone(),
-            )
-        });
-        node.extend(keywords);
+    let rank = |keyword: &str| {
+        FIRST
+            .iter()
+            .position(|first| *first == keyword)
+            .unwrap_or(FIRST.len())
+    };
+    schema.walk(|node| {
+        node.sort_by_key(|keyword| (rank(keyword), keyword == DEFS.name, keyword.to_owned()))
     });
 }

@@ -1,23 +1,14 @@
 //! Finds the JSON in a Markdown code fence.
 
-use std::borrow::Cow;
+use std::ops::Range;
 
 const FENCE: &str = "```";
 
-/// The text of the only fenced block, at the line and column where it stood. Any other text is returned as it is.
-pub(super) fn remove(text: &str) -> Cow<'_, str> {
-    match split(text) {
-        Some((before, json)) => {
-            let column = before.len() - before.rfind('\n').map_or(0, |at| at + 1);
-            format!(
-                "{}{}{json}",
-                "\n".repeat(before.matches('\n').count()),
-                " ".repeat(column)
-            )
-            .into()
-        }
-        None => text.into(),
-    }
+/// Where the text of the only fenced block stands, or else all of the text.
+pub(super) fn content(text: &str) -> Range<usize> {
+    split(text).map_or(0..text.len(), |(before, json)| {
+        before.len()..before.len() + json.len()
+    })
 }
 
 fn split(text: &str) -> Option<(&str, &str)> {

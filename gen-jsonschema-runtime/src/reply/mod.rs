@@ -1,55 +1,59 @@
 //! A schema in a provider's dialect, and the way back from that provider's reply.
 
 mod fence;
-mod lenient;
-mod mend;
-mod shortcut;
+mod reader;
 
-use crate::check::{Checker, Compiled};
+pub(crate) use reader::{Reader, Wrapping};
+
 use crate::dialect::{self, Dialect, DialectError};
 use crate::error::Error;
-use crate::json::Json;
-use crate::{input, schema};
+use crate::json::{self, AnyJson, Tape};
+use crate::schema::{Node, parse_own};
+use crate::validate::Tables;
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
-use shortcut::Shortcut;
 use std::borrow::Borrow;
 use std::fmt;
 use std::sync::Arc;
 
 /// A [`Schema`](crate::Schema) rewritten for one provider. It remembers the original, to undo the rewrite in replies.
+///
+/// ```
+/// use gen_jsonschema_runtime::{Dialect, Schema};
+///
+/// let sent = Schema::array(Schema::integer()).for_dialect(Dialect::OpenAi)?;
+/// assert_eq!(sent.to_value()["required"][0], "value");
+/// assert_eq!(sent.decode_reply::<Vec<u8>>(r#"{"value": [1, 2]}"#)?, [1, 2]);
+/// # Ok::<(), gen_jsonschema_runtime::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct DialectSchema(Arc<Inner>);
 
 struct Inner {
     dialect: Dialect,
     text: String,
-    original: Arc<Checker>,
-    /// The shape of what the provider is asked for, with the notes on how to undo it.
-    wire: Checker,
-    shortcut: Option<Shortcut>,
+    reader: Reader,
 }
 
 impl DialectSchema {
     pub(crate) fn new(
         dialect: Dialect,
-        schema: Value,
-        original: Arc<Checker>,
+        schema: &Node,
+        original: Arc<Tables>,
     ) -> Result<Self, DialectError> {
         let rewritten = dialect::rewrite(schema, dialect)?;
-        let wire = Compiled::new(&Json::from(&rewritten))
-            .map_err(|error| DialectError::unusable(dialect, &error))?
-            .without_engines();
-        let shortcut = Shortcut::new(&wire, &original);
-        let text = dialect::spell(rewritten, dialect).to_string();
+        let reader = Reader::new(&rewritten.wire, original)
+            .map_err(|error| DialectError::unusable(dialect, &error))?;
         Ok(DialectSchema(Arc::new(Inner {
             dialect,
-            text,
-            original,
-            wire,
-            shortcut,
+            text: rewritten.sent.to_text(),
+            reader,
         })))
+    }
+
+    pub(crate) fn reader(&self) -> &Reader {
+        &self.0.reader
     }
 
     /// The dialect that this is in.
@@ -64,7 +68,7 @@ impl DialectSchema {
 
     /// The schema to send, with its keys in order.
     pub fn to_value(&self) -> Value {
-        schema::parse_own(self.as_str())
+        parse_own(self.as_str())
     }
 
     /// Undoes the dialect in a model's reply, and validates the result against the original schema.
@@ -76,53 +80,28 @@ impl DialectSchema {
     ///
     /// With every violation, at its path in the JSON that the model wrote. Truncated JSON is never repaired.
     pub fn read_reply(&self, reply: impl AsRef<[u8]>) -> Result<Value, Error> {
-        self.restore(input::text(reply.as_ref())?, |json| json.to_value())
+        self.decode_reply(reply).map(|AnyJson(value)| value)
     }
 
     /// [`read_reply`](Self::read_reply) for a reply that is already parsed.
     pub fn read_reply_value(&self, reply: impl Borrow<Value>) -> Result<Value, Error> {
-        self.read_reply(input::text_of(reply.borrow())?)
+        self.decode_reply_value(reply.borrow())
+            .map(|AnyJson(value)| value)
     }
 
     /// [`read_reply`](Self::read_reply), into a type.
     pub fn decode_reply<T: DeserializeOwned>(&self, reply: impl AsRef<[u8]>) -> Result<T, Error> {
-        self.decode_text(input::text(reply.as_ref())?)
+        self.reader()
+            .decode_text(json::text(reply.as_ref())?, &Wrapping::NONE)
     }
 
-    fn decode_text<T: DeserializeOwned>(&self, text: &str) -> Result<T, Error> {
-        let original = &self.0.original;
-        if let Some(value) = self
-            .0
-            .shortcut
-            .and_then(|shortcut| shortcut.read(original, text))
-        {
-            return Ok(value);
-        }
-        original
-            .decode_settled(&self.restore_text(text)?)
-            .map_err(|error| self.retrace(text, error))
-    }
-
-    fn restore_text(&self, text: &str) -> Result<String, Error> {
-        self.restore(text, |json| json.to_text())
-    }
-
-    /// Hands on the reply in the original schema's terms: valid, and ready for serde.
-    pub(crate) fn restore<T>(&self, text: &str, then: impl FnOnce(Json) -> T) -> Result<T, Error> {
-        let text = fence::remove(text);
-        let reply = Json::parse(&text)?;
-        let settled = self.0.original.settle(mend::mend(&self.0.wire, &reply)?);
-        settled
-            .map(then)
-            .map_err(|error| mend::retrace(&self.0.wire, &reply, error))
-    }
-
-    /// Gives an error in what [`Self::restore`] made of `text` its paths in `text`.
-    pub(crate) fn retrace(&self, text: &str, error: Error) -> Error {
-        match Json::parse(&fence::remove(text)) {
-            Ok(reply) => mend::retrace(&self.0.wire, &reply, error),
-            Err(_) => error,
-        }
+    /// [`decode_reply`](Self::decode_reply) for a reply that is already parsed.
+    pub fn decode_reply_value<T: DeserializeOwned>(
+        &self,
+        reply: impl Borrow<Value>,
+    ) -> Result<T, Error> {
+        self.reader()
+            .decode_tape(&Tape::of_value(reply.borrow())?, &Wrapping::NONE)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Strings that hold a number or an address.
 
-use crate::model::{Direction, Integer, Shape};
+use crate::model::{Direction, Integer, Kind, Shape, Text};
 
 /// An integer as `Display` writes it, so that no two strings are the same map key.
 pub fn integer(range: Integer) -> Shape {
@@ -15,14 +15,14 @@ pub fn integer(range: Integer) -> Shape {
     let positive = (range.max > 0).then(|| up_to(range.max, range.states_max));
     let negative = (range.min < 0)
         .then(|| format!("-({})", up_to(range.min.saturating_neg(), range.states_min)));
-    Shape::pattern(&format!(
-        "({})",
-        [zero, positive, negative]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join("|")
-    ))
+    let alternatives: Vec<String> = [zero, positive, negative].into_iter().flatten().collect();
+    let pattern = Some(format!("^({})$", alternatives.join("|")).into());
+    Kind::String(Text {
+        pattern,
+        integer: Some(range),
+        ..Text::default()
+    })
+    .into()
 }
 
 /// The alternatives that match 1 to `max`.

@@ -182,3 +182,11 @@ pub enum Cousins {
         right: super::recursion::Leaf,
     },
 }
+
+/// A provider that takes neither is sent both as strings.
+#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum TextOrLevel {
+    Text(String),
+    Level(Level),
+}

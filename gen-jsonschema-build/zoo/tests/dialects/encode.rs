@@ -52,7 +52,12 @@ fn to(value: &Value, schema: &Value, root: &Value) -> Option<Value> {
         return Some(value.to_string().into());
     }
     if let Some(branches) = schema["anyOf"].as_array() {
-        return branches.iter().find_map(|branch| to(value, branch, root));
+        // A branch that could be taken for another is sent in a box.
+        let boxed = |branch: &Value| {
+            let is_box = branch["required"] == json!(["value"]) && !value.is_object();
+            Some(json!({ "value": to(value, &branch["properties"]["value"], root).filter(|_| is_box)? }))
+        };
+        return branches.iter().find_map(|branch| to(value, branch, root)).or_else(|| branches.iter().find_map(boxed));
     }
     if let Some(members) = schema["enum"]
         .as_array()

@@ -157,10 +157,13 @@ fn what_a_provider_may_send_fails_only_on_described_constraints() {
                     violation.kind(),
                     Range | Length | Pattern | Format | DuplicateItem | DuplicateKey | Decode
                 );
+                // Gemini is told only in words that a value is always null, and which keys a map may have.
+                let is_about_a_key = violation
+                    .path()
+                    .ends_with(&format!("/{}", violation.found().trim_matches('"')));
                 let is_described = violation.expected().contains("JSON")
-                    || ["Always null", "propertyNames"]
-                        .iter()
-                        .any(|words| sent.as_str().contains(words));
+                    || violation.expected() == "null" && sent.as_str().contains("Always null")
+                    || is_about_a_key && sent.as_str().contains("propertyNames");
                 assert!(
                     is_constraint || is_described,
                     "{} in {}: {violation} in {reply}",

@@ -329,7 +329,7 @@ type FirstUse = fn(&'static str, &str) -> bool;
 
 const FIRST_USES: [(&str, FirstUse); 4] = [
     ("ours", |schema, json| {
-        Schema::__embedded(schema, false)
+        Schema::__embedded(schema, "")
             .__with_engine()
             .validate_json(json)
             .is_ok()

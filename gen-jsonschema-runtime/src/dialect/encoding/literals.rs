@@ -1,0 +1,54 @@
+//! An `enum` with a member that the provider refuses becomes one of strings that stand for the members.
+
+use crate::dialect::profiles::Literals;
+use crate::json::Head;
+use crate::schema::definitions::unused_name;
+use crate::schema::keywords::*;
+use crate::schema::{Encoding, Node};
+use crate::validate::Rule;
+use serde_json::Value;
+use std::collections::HashSet;
+
+pub(in crate::dialect) fn encode(schema: &mut Node, rules: &Literals) {
+    let accepts = |value: &Value| match value {
+        Value::String(text) => !text.contains(rules.refused_characters),
+        other => !rules.only_strings && Head::of(other).is_scalar(),
+    };
+    schema.walk(|node| {
+        if node.list(ENUM).iter().all(accepts) {
+            return;
+        }
+        let mut old = node.take_rules();
+        let meanings = old.take(ENUM).unwrap_or_default();
+        let mut taken: HashSet<String> = meanings
+            .iter()
+            .filter_map(Value::as_str)
+            .map(String::from)
+            .collect();
+        let mut spellings = Vec::new();
+        for meaning in &meanings {
+            let mut text = meaning
+                .as_str()
+                .map_or_else(|| meaning.to_string(), String::from);
+            if text.contains(rules.refused_characters) {
+                text = text.replace('"', "'").replace('\n', " ");
+            }
+            let spelling = unused_name(&text, |text| meaning != text && taken.contains(text));
+            spellings.push(Value::from(&*spelling));
+            taken.insert(spelling);
+        }
+        node.set(TYPE, Type::String);
+        node.set(ENUM, spellings);
+        node.hints_mut().aliases = old.hints().aliases.clone();
+        node.hints_mut().encoding = Some(Encoding::Respelt(meanings));
+    });
+}
+
+/// What the members of `rule`'s `enum` stand for, in order.
+pub(crate) fn meanings(rule: &Rule) -> &[Value] {
+    match (&rule.hints().encoding, &rule.literals) {
+        (Some(Encoding::Respelt(meanings)), _) => meanings,
+        (_, Some(literals)) => &literals.values,
+        _ => &[],
+    }
+}

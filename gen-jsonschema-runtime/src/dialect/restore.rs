@@ -1,0 +1,464 @@
+//! Turns a reply back into the original schema's terms, guided by the schema that was sent.
+//!
+//! It refuses next to nothing. What it cannot place it leaves as it is, for the original schema to judge.
+
+use super::encoding::nulls::{self, Null};
+use super::encoding::{keys, literals};
+use super::slips;
+use crate::error::{MAX_PATH_BYTES, MAX_VIOLATIONS, Violation, wording};
+use crate::json::pointer::Path;
+use crate::json::{Cursor, Head, Kind, Number, Places, Read, Tape, Types};
+use crate::schema::Encoding;
+use crate::validate::{ANY, Id, Property, Rule, Tables};
+use std::collections::BTreeMap;
+
+/// How many strings within strings are read as JSON.
+const MAX_UNQUOTING: usize = 3;
+
+/// How badly a reply fits. Fewer misfits come first, and then fewer slips.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Cost {
+    /// Places that the sent schema refuses.
+    pub misfits: usize,
+    /// Places that needed a second reading.
+    pub slips: usize,
+}
+
+pub(crate) struct Restorer<'t> {
+    pub(super) wire: &'t Tables,
+    pub tape: Tape,
+    pub cost: Cost,
+    /// Mistakes in an encoding, which the original schema would not notice.
+    pub refusals: Vec<Violation>,
+    /// Positions on the tape whose paths in the reply are wanted.
+    pub places: Places,
+    /// For each property of each open object, whether it has been met.
+    present: Vec<bool>,
+    trials: Trials,
+}
+
+/// The state of trying several branches on one value.
+#[derive(Default)]
+struct Trials {
+    /// How many there have been, and how many are going on.
+    held: usize,
+    open: usize,
+    /// By the text, the position and the union. It keeps nested unions from taking exponential time.
+    winners: BTreeMap<(u32, u32, u32), Option<u32>>,
+    /// A number for each string that was read as JSON, by the text and the position where it stands.
+    texts: BTreeMap<(u32, u32), u32>,
+    /// The strings that are being read as JSON, outermost first.
+    unquoting: Vec<u32>,
+}
+
+impl Trials {
+    fn text(&self) -> u32 {
+        self.unquoting.last().copied().unwrap_or(0)
+    }
+}
+
+impl<'t> Restorer<'t> {
+    #[inline]
+    pub fn new(wire: &'t Tables, places: Places) -> Self {
+        Restorer {
+            wire,
+            tape: Tape::new(),
+            cost: Cost::default(),
+            refusals: Vec::new(),
+            places,
+            present: Vec::new(),
+            trials: Trials::default(),
+        }
+    }
+
+    /// Tells where in the reply the next thing on the tape comes from.
+    #[inline]
+    pub(super) fn locate(&mut self, from: &Path) {
+        if self.trials.open == 0 {
+            self.places.offer(self.tape.length().tokens, from);
+        }
+    }
+
+    pub(super) fn refuse(&mut self, at: &Path, violation: impl FnOnce() -> Violation) {
+        self.cost.misfits += 1;
+        let has_room = || {
+            self.refusals
+                .iter()
+                .map(|known| known.path().len())
+                .sum::<usize>()
+                <= MAX_PATH_BYTES
+        };
+        if self.trials.open == 0 && self.refusals.len() <= MAX_VIOLATIONS && has_room() {
+            self.refusals.push(violation().at(at.to_string()));
+        }
+    }
+
+    /// Reads the next value, which was asked for by `rule` and stands at `from`, and writes what it means.
+    #[inline]
+    pub fn value(&mut self, cursor: &mut Cursor, rule: &'t Rule, from: &Path) -> Read<()> {
+        let kind = cursor.peek()?;
+        self.locate(from);
+        if kind == Kind::String && rule.free.has(Types::STRING) && rule.types != Types::ALL {
+            self.tape.string(cursor.string()?.as_str());
+            return Ok(());
+        }
+        self.other_value(cursor, rule, kind, from)
+    }
+
+    fn other_value(
+        &mut self,
+        cursor: &mut Cursor,
+        rule: &'t Rule,
+        kind: Kind,
+        from: &Path,
+    ) -> Read<()> {
+        if std::ptr::eq(rule, &self.wire[ANY]) {
+            return self.copy(cursor, from);
+        }
+        if !matches!(kind, Kind::Array | Kind::Object) {
+            let start = cursor.mark();
+            if self.exact_scalar(&cursor.fleeting_head(kind)?, rule) {
+                return Ok(());
+            }
+            cursor.seek(start);
+            if kind == Kind::String && self.unquote(cursor, rule, from)? {
+                return Ok(());
+            }
+        }
+        let Some(rule) = self.choose(cursor, rule, kind, from)? else {
+            return self.misfit(cursor, from);
+        };
+        match (&rule.hints().encoding, kind) {
+            (Some(Encoding::Boxed), _) => self.unbox(cursor, rule, from),
+            (Some(Encoding::Text), Kind::String) => self.text(cursor, from),
+            (Some(Encoding::Numbered), Kind::Object) => self.numbered(cursor, rule, from),
+            (Some(Encoding::Entries), Kind::Array) => {
+                self.tape.push(&Head::Object);
+                self.entries(cursor, rule, from).map(|()| self.tape.end())
+            }
+            (_, Kind::Object) if rule.for_objects.is_some() => self.object(cursor, rule, from),
+            (_, Kind::Array) if rule.for_arrays.is_some() => {
+                self.tape.push(&Head::Array);
+                self.items(cursor, rule, from).map(|()| self.tape.end())
+            }
+            _ => self.slipped_scalar(cursor, rule, from),
+        }
+    }
+
+    /// Writes a scalar that is just as it was asked for, and tells whether it was.
+    #[inline]
+    fn exact_scalar(&mut self, head: &Head, rule: &'t Rule) -> bool {
+        let is_free = match *head {
+            Head::Number(Number::Int(int)) => rule.is_free_integer(int),
+            _ => rule.free.has(head.types()),
+        };
+        if !is_free {
+            let accepting = self
+                .wire
+                .scalar_branches(rule)
+                .find(|branch| self.wire.broken(branch, head).is_none());
+            match accepting.map(|rule| (&rule.hints().encoding, rule)) {
+                Some((None, _)) => {}
+                Some((Some(Encoding::Respelt(_)), rule)) => {
+                    let position = rule
+                        .literals
+                        .as_ref()
+                        .and_then(|literals| literals.position(head));
+                    return position.is_some_and(|position| {
+                        self.tape
+                            .value(&literals::meanings(rule)[position], 0)
+                            .is_ok()
+                    });
+                }
+                _ => return false,
+            }
+        }
+        self.tape.push(head);
+        true
+    }
+
+    fn slipped_scalar(&mut self, cursor: &mut Cursor, rule: &'t Rule, from: &Path) -> Read<()> {
+        let start = cursor.mark();
+        let Some(meaning) = slips::loose_literal(rule, &cursor.head()?) else {
+            cursor.seek(start);
+            return self.misfit(cursor, from);
+        };
+        self.cost.slips += 1;
+        self.tape.value(meaning, 0)
+    }
+
+    /// Reads a string as the JSON that it holds, if that is the only way in which it can fit, and tells whether it did.
+    fn unquote(&mut self, cursor: &mut Cursor, rule: &'t Rule, from: &Path) -> Read<bool> {
+        let takes_other_strings =
+            |branch: &Rule| branch.types.has(Types::STRING) && branch.literals.is_none();
+        if self.trials.unquoting.len() == MAX_UNQUOTING
+            || rule.types.has(Types::STRING)
+                && self.wire.scalar_branches(rule).any(takes_other_strings)
+        {
+            return Ok(false);
+        }
+        let start = cursor.mark();
+        let head = cursor.head()?;
+        let is_literal = self
+            .wire
+            .scalar_branches(rule)
+            .any(|branch| slips::loose_literal(branch, &head).is_some());
+        let Some(text) = head
+            .as_str()
+            .and_then(|text| slips::unquoted(text, rule.types, cursor))
+            .filter(|_| !is_literal)
+        else {
+            cursor.seek(start);
+            return Ok(false);
+        };
+        let (place, next) = (
+            (self.trials.text(), start.position as u32),
+            self.trials.texts.len() as u32 + 1,
+        );
+        let number = if text.starts_with(['{', '[']) {
+            *self.trials.texts.entry(place).or_insert(next)
+        } else {
+            u32::MAX
+        };
+        self.trials.unquoting.push(number);
+        self.cost.slips += 1;
+        let outcome = self.value(&mut cursor.nested(text), rule, from);
+        self.trials.unquoting.pop();
+        outcome.map(|()| true)
+    }
+
+    fn misfit(&mut self, cursor: &mut Cursor, from: &Path) -> Read<()> {
+        self.cost.misfits += 1;
+        self.copy(cursor, from)
+    }
+
+    /// Writes the next value as it is. It may be for a `RawValue`, so its text is kept if printing would not give it back.
+    pub(super) fn copy(&mut self, cursor: &mut Cursor, from: &Path) -> Read<()> {
+        cursor.peek()?;
+        let (start, position) = (cursor.position(), self.tape.length().tokens);
+        self.copy_tokens(cursor, from)?;
+        if let Some(original) = cursor.text().map(|text| &text[start..cursor.position()])
+            && self.trials.open == 0
+            && original
+                .bytes()
+                .any(|byte| byte <= b' ' || b"\\.eE".contains(&byte))
+        {
+            self.tape.keep_original(position, original);
+        }
+        Ok(())
+    }
+
+    fn copy_tokens(&mut self, cursor: &mut Cursor, from: &Path) -> Read<()> {
+        let kind = cursor.peek()?;
+        self.locate(from);
+        self.tape.push(&cursor.fleeting_head(kind)?);
+        match kind {
+            Kind::Array => cursor
+                .each_item(|cursor, index| self.copy_tokens(cursor, &Path::Index(from, index)))?,
+            Kind::Object => cursor.each_member(|cursor, key| {
+                let from = Path::Key(from, &key);
+                self.key(&key, &from);
+                self.copy_tokens(cursor, &from)
+            })?,
+            _ => return Ok(()),
+        }
+        self.tape.end();
+        Ok(())
+    }
+
+    #[inline]
+    fn key(&mut self, key: &str, from: &Path) {
+        self.locate(from);
+        self.tape.string(key);
+    }
+
+    /// The branch that fits the next value best. `None` if none can, or if two need second readings and disagree.
+    #[inline]
+    pub(super) fn choose(
+        &mut self,
+        cursor: &mut Cursor,
+        rule: &'t Rule,
+        kind: Kind,
+        from: &Path,
+    ) -> Read<Option<&'t Rule>> {
+        let wire = self.wire;
+        let Some(union) = &rule.union else {
+            return Ok(Some(rule));
+        };
+        let lenient: Vec<Id>;
+        let candidates = match kind {
+            Kind::Array if !union.arrays.is_empty() => &union.arrays,
+            Kind::Object if !union.objects.is_empty() => union.candidates(cursor, kind)?,
+            _ => {
+                // A box that the model has left out can hold anything.
+                let boxes = union
+                    .objects
+                    .iter()
+                    .filter(|branch| wire[**branch].hints().encoding == Some(Encoding::Boxed));
+                lenient = union
+                    .scalars
+                    .iter()
+                    .chain(boxes)
+                    .copied()
+                    .filter(|branch| wire[*branch].types != Types::NULL)
+                    .collect();
+                &lenient
+            }
+        };
+        let winner = match *candidates {
+            [] => None,
+            [only] => Some(only),
+            // The reply is refused whatever follows, and its error has no room for more.
+            _ if self.trials.open == 0
+                && self.cost.misfits > 10 * MAX_VIOLATIONS
+                && kind == Kind::Object
+                && union.clues.tag.is_some() =>
+            {
+                None
+            }
+            _ => self.try_each(cursor, union.id, candidates, from)?,
+        };
+        Ok(winner.map(|winner| &wire[winner]))
+    }
+
+    fn try_each(
+        &mut self,
+        cursor: &mut Cursor,
+        union: Id,
+        candidates: &[Id],
+        from: &Path,
+    ) -> Read<Option<Id>> {
+        let (start, written, cost_before) = (cursor.mark(), self.tape.length(), self.cost);
+        let key = (self.trials.text(), start.position as u32, union as u32);
+        self.trials.held += 1;
+        if let Some(winner) = self.trials.winners.get(&key) {
+            return Ok(winner.map(|winner| winner as Id));
+        }
+        self.trials.open += 1;
+        let (held, mut best, mut best_reading) =
+            (self.trials.held, None::<(Cost, Option<Id>)>, String::new());
+        for &branch in candidates {
+            self.cost = Cost::default();
+            self.value(cursor, &self.wire[branch], from)?;
+            let (cost, is_slipped) = (self.cost, self.cost.misfits == 0 && self.cost.slips > 0);
+            let reading = if is_slipped {
+                self.tape.since(written).source()?.into_owned()
+            } else {
+                String::new()
+            };
+            match &mut best {
+                Some((least, winner)) if cost == *least && reading != best_reading => {
+                    *winner = None
+                }
+                Some((least, _)) if cost >= *least => {}
+                _ => (best, best_reading) = (Some((cost, Some(branch))), reading),
+            }
+            cursor.seek(start);
+            self.tape.truncate(written);
+            if cost == Cost::default() {
+                break;
+            }
+        }
+        self.trials.open -= 1;
+        self.cost = cost_before;
+        let winner = best.and_then(|(_, winner)| winner);
+        if self.trials.held > held && key.0 != u32::MAX {
+            self.trials
+                .winners
+                .insert(key, winner.map(|winner| winner as u32));
+        }
+        Ok(winner)
+    }
+
+    /// Writes the items of the array at the cursor into the array that is open.
+    pub(super) fn items(&mut self, cursor: &mut Cursor, rule: &'t Rule, from: &Path) -> Read<()> {
+        let mut count = 0;
+        cursor.each_item(|cursor, index| {
+            count += 1;
+            self.value(
+                cursor,
+                &self.wire[rule.array.item(index)],
+                &Path::Index(from, index),
+            )
+        })?;
+        self.cost.misfits += usize::from(!rule.array.count.admits(count));
+        Ok(())
+    }
+
+    fn object(&mut self, cursor: &mut Cursor, rule: &'t Rule, from: &Path) -> Read<()> {
+        let (wire, object, base) = (self.wire, &rule.object, self.present.len());
+        if object.properties.is_empty() && object.rest == Some(ANY) {
+            return self.copy(cursor, from);
+        }
+        self.present.resize(base + object.properties.len(), false);
+        self.tape.push(&Head::Object);
+        let mut next = 0;
+        cursor.each_member(|cursor, key| {
+            let from = Path::Key(from, &key);
+            let exact = object.position_from(next, &key);
+            let Some(position) = exact.or_else(|| keys::aliased(rule, &key)) else {
+                self.key(&key, &from);
+                return match object.rest {
+                    Some(rest) => self.value(cursor, &wire[rest], &from),
+                    None => self.misfit(cursor, &from),
+                };
+            };
+            self.cost.slips += usize::from(exact.is_none());
+            if std::mem::replace(&mut self.present[base + position], true) {
+                self.refuse(&from, || {
+                    wording::duplicate_key(&object.properties[position].name)
+                });
+            }
+            next = position + 1;
+            self.property(cursor, &object.properties[position], &from)
+        })?;
+        for (position, property) in object.properties.iter().enumerate() {
+            if !self.present[base + position] {
+                self.absent_property(property);
+            }
+        }
+        self.present.truncate(base);
+        self.tape.end();
+        Ok(())
+    }
+
+    #[inline]
+    fn property(&mut self, cursor: &mut Cursor, property: &'t Property, from: &Path) -> Read<()> {
+        let (rule, kind) = (&self.wire[property.rule], cursor.peek()?);
+        let null = if kind == Kind::Null {
+            nulls::meaning(property, self.wire)
+        } else {
+            Null::Itself
+        };
+        if null != Null::Itself {
+            self.cost.slips += usize::from(null == Null::SlipForAbsence);
+            cursor.null()
+        } else if property.member.is_added {
+            let written = self.tape.length();
+            self.value(cursor, rule, from)
+                .map(|()| self.tape.truncate(written))
+        } else if property.member.is_spread && kind == Kind::Array {
+            self.entries(cursor, rule, from)
+        } else {
+            self.key(keys::meant(property), from);
+            self.value(cursor, rule, from)
+        }
+    }
+
+    fn absent_property(&mut self, property: &Property) {
+        let member = &property.member;
+        if member.absent_is_null {
+            self.tape.string(keys::meant(property));
+            self.tape.push(&Head::Null);
+        } else if property.is_required {
+            let may_be_left_out = member.is_added
+                || member.is_spread
+                || self.wire[property.rule].types.has(Types::NULL);
+            *if may_be_left_out {
+                &mut self.cost.slips
+            } else {
+                &mut self.cost.misfits
+            } += 1;
+        }
+    }
+}

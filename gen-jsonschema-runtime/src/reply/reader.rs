@@ -1,0 +1,248 @@
+//! Decodes one JSON value that a model wrote: directly if nothing in it needs restoring, and else by way of a tape.
+
+use super::fence;
+use crate::dialect::Restorer;
+use crate::dialect::encoding::boxed;
+use crate::error::Error;
+use crate::json::pointer::Path;
+use crate::json::{Cursor, Findings, Head, Places, Tape, TapeLength};
+use crate::schema::{Encoding, Node};
+use crate::validate::{Compiled, Failure, Nulls, Purpose, Tables};
+use serde::de::DeserializeOwned;
+use std::sync::Arc;
+
+pub(crate) struct Reader {
+    pub original: Arc<Tables>,
+    /// What the provider is asked for, with the hints on how to undo it.
+    pub wire: Tables,
+    /// Set if a clean reply is in the original's terms, but for the root's box and for nulls that mean absence.
+    direct: Option<Nulls>,
+    is_boxed: bool,
+}
+
+/// What a tool set's enum has around the arguments of one of its tools.
+pub(crate) struct Wrapping<'a> {
+    /// The tag's key and value.
+    pub tag: Option<(&'a str, &'a str)>,
+    /// The key of the arguments. Without one, they stand beside the tag.
+    pub key: Option<&'a str>,
+    /// The arguments are checked, but are not handed on.
+    pub is_unit: bool,
+    /// The tables for the whole.
+    pub tables: Option<&'a Tables>,
+}
+
+impl Wrapping<'_> {
+    pub const NONE: Wrapping<'static> = Wrapping {
+        tag: None,
+        key: None,
+        is_unit: false,
+        tables: None,
+    };
+
+    fn open(&self, tape: &mut Tape) {
+        if let Some(key) = self.key {
+            tape.push(&Head::Object);
+            self.write_tag(tape);
+            tape.string(key);
+        }
+    }
+
+    fn close(&self, tape: &mut Tape, arguments: TapeLength) {
+        if self.is_unit {
+            tape.truncate(arguments);
+            tape.push(if self.key.is_some() {
+                &Head::Null
+            } else {
+                &Head::Object
+            });
+        }
+        if self.key.is_some() {
+            tape.end();
+        } else if self.tag.is_some() && (self.is_unit || tape.reopen_object(arguments)) {
+            self.write_tag(tape);
+            tape.end();
+        }
+    }
+
+    fn write_tag(&self, tape: &mut Tape) {
+        if let Some((key, value)) = self.tag {
+            tape.string(key);
+            tape.string(value);
+        }
+    }
+}
+
+impl Reader {
+    pub fn new(wire: &Node, original: Arc<Tables>) -> Result<Self, Error> {
+        let is_boxed = wire.hints().encoding == Some(Encoding::Boxed);
+        let members = || {
+            wire.descendants()
+                .flat_map(|node| node.hints().members.values())
+        };
+        let is_encoded = wire
+            .descendants()
+            .skip(usize::from(is_boxed))
+            .any(|node| node.hints().encoding.is_some())
+            || members().any(|member| {
+                member.meant.is_some()
+                    || member.absent_is_null
+                    || member.is_added
+                    || member.is_spread
+            });
+        let nulls = if members().any(|member| member.null_is_absent) {
+            Nulls::AreAbsence
+        } else {
+            Nulls::AreRefused
+        };
+        let wire = Compiled::new(wire, Purpose::Sketch)?.without_engines();
+        Ok(Reader {
+            original,
+            wire,
+            direct: (!is_encoded).then_some(nulls),
+            is_boxed,
+        })
+    }
+
+    #[inline]
+    pub fn decode_text<T: DeserializeOwned>(
+        &self,
+        text: &str,
+        wrapping: &Wrapping,
+    ) -> Result<T, Error> {
+        let range = if text.trim_ascii_start().starts_with('{') {
+            0..text.len()
+        } else {
+            fence::content(text)
+        };
+        let (text, start) = (&text[..range.end], range.start);
+        let content = if self.is_boxed {
+            boxed::root_content(text, start)
+        } else {
+            Some(range)
+        };
+        let direct =
+            content.map(|content| Cursor::starting_at(&text[..content.end], content.start));
+        self.decode(direct, &|| Cursor::starting_at(text, start), wrapping)
+    }
+
+    #[inline]
+    pub fn decode_tape<T: DeserializeOwned>(
+        &self,
+        tape: &Tape,
+        wrapping: &Wrapping,
+    ) -> Result<T, Error> {
+        self.decode(
+            (!self.is_boxed).then(|| tape.cursor()),
+            &|| tape.cursor(),
+            wrapping,
+        )
+    }
+
+    /// `direct` is a cursor on the reply without its box, and `reply` makes one on all of it.
+    fn decode<'a, T: DeserializeOwned>(
+        &self,
+        direct: Option<Cursor>,
+        reply: &dyn Fn() -> Cursor<'a>,
+        wrapping: &Wrapping,
+    ) -> Result<T, Error> {
+        let mut refusal = None;
+        if let (Some(cursor), Some(nulls), None) = (direct, self.direct, wrapping.tables) {
+            match self.original.try_decode(cursor, nulls) {
+                Ok(value) => return Ok(value),
+                Err(Failure::ByType(findings)) => refusal = Some(findings),
+                Err(Failure::Refused) => {}
+            }
+        }
+        let restored = self.restore_for_decoding(reply, wrapping, refusal)?;
+        let outcome = wrapping
+            .tables
+            .unwrap_or(&self.original)
+            .try_decode(restored.cursor(), Nulls::AreRefused);
+        drop(restored);
+        outcome.map_err(|failure| self.explain(reply, wrapping, failure))
+    }
+
+    /// `refusal` is what the Rust type had against the reply as it stands.
+    fn restore_for_decoding<'a>(
+        &self,
+        reply: &dyn Fn() -> Cursor<'a>,
+        wrapping: &Wrapping,
+        refusal: Option<Findings>,
+    ) -> Result<Tape, Error> {
+        if wrapping.is_unit {
+            self.restore_valid(reply)?;
+        }
+        let restorer = self.restore(reply(), wrapping, Places::default())?;
+        match refusal {
+            // The type would only refuse again. If it holds a `Checked`, asking it twice would double at each level.
+            Some(refusal) if restorer.cost.slips == 0 => {
+                drop(restorer);
+                self.restore_valid(reply)?;
+                let mut cursor = reply();
+                let start = cursor.mark();
+                Err(refusal.locate(&mut cursor, start))
+            }
+            _ => Ok(restorer.tape),
+        }
+    }
+
+    fn restore(
+        &self,
+        mut cursor: Cursor,
+        wrapping: &Wrapping,
+        places: Places,
+    ) -> Result<Restorer<'_>, Error> {
+        let mut restorer = Restorer::new(&self.wire, places);
+        wrapping.open(&mut restorer.tape);
+        let arguments = restorer.tape.length();
+        let outcome = restorer
+            .value(&mut cursor, self.wire.root(), &Path::Root)
+            .and_then(|()| cursor.finish());
+        outcome.map_err(|fault| cursor.error(*fault))?;
+        wrapping.close(&mut restorer.tape, arguments);
+        if restorer.refusals.is_empty() {
+            Ok(restorer)
+        } else {
+            Err(Error::new(restorer.refusals))
+        }
+    }
+
+    /// The reply in the original schema's terms, if that schema accepts it.
+    pub fn restore_valid<'a>(&self, reply: &dyn Fn() -> Cursor<'a>) -> Result<Tape, Error> {
+        let tape = self
+            .restore(reply(), &Wrapping::NONE, Places::default())?
+            .tape;
+        let findings = self.original.findings(tape.cursor())?;
+        if findings.is_empty() {
+            return Ok(tape);
+        }
+        drop(tape);
+        Err(self.retrace(reply, &Wrapping::NONE, findings))
+    }
+
+    #[cold]
+    fn explain<'a>(
+        &self,
+        reply: &dyn Fn() -> Cursor<'a>,
+        wrapping: &Wrapping,
+        failure: Failure,
+    ) -> Error {
+        self.restore_valid(reply).err().unwrap_or_else(|| {
+            self.retrace(reply, wrapping, failure.or_before(Findings::default()))
+        })
+    }
+
+    /// Gives findings on the tape their paths in the JSON that the model wrote, by restoring it once more.
+    fn retrace<'a>(
+        &self,
+        reply: &dyn Fn() -> Cursor<'a>,
+        wrapping: &Wrapping,
+        findings: Findings,
+    ) -> Error {
+        match self.restore(reply(), wrapping, findings.places()) {
+            Ok(restorer) => findings.into_error(restorer.places),
+            Err(error) => error,
+        }
+    }
+}

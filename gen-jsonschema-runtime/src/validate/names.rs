@@ -1,0 +1,72 @@
+//! Looking up keys and enum values, which are mostly few and short.
+
+/// Up to this many names, a scan beats a search.
+pub(crate) const SCANNED: usize = 12;
+
+/// A map from strings that is built once and read often.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Names<T>(Vec<(Box<str>, T)>);
+
+impl<T> Default for Names<T> {
+    fn default() -> Self {
+        Names(Vec::new())
+    }
+}
+
+impl<T> Names<T> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The first of several entries with one name wins.
+    pub fn new(entries: impl IntoIterator<Item = (impl Into<Box<str>>, T)>) -> Self {
+        let mut entries: Vec<(Box<str>, T)> = entries
+            .into_iter()
+            .map(|(name, value)| (name.into(), value))
+            .collect();
+        if entries.len() > SCANNED {
+            entries.sort_by(|(a, _), (b, _)| (a.len(), a).cmp(&(b.len(), b)));
+            entries.dedup_by(|(later, _), (earlier, _)| later == earlier);
+        }
+        Names(entries)
+    }
+
+    #[inline]
+    pub fn get(&self, wanted: &str) -> Option<&T> {
+        if self.0.len() <= SCANNED {
+            return self
+                .0
+                .iter()
+                .find(|(name, _)| same_text(name, wanted))
+                .map(|(_, value)| value);
+        }
+        let index = self
+            .0
+            .binary_search_by(|(name, _)| (name.len(), &**name).cmp(&(wanted.len(), wanted)))
+            .ok()?;
+        Some(&self.0[index].1)
+    }
+}
+
+/// `a == b`, without the call to `memcmp` that would cost more than comparing a short key does.
+#[inline(always)]
+pub(crate) fn same_text(a: &str, b: &str) -> bool {
+    #[inline(always)]
+    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    a.len() == b.len()
+        && match a.len() {
+            4..=7 => ends::<4>(a, b),
+            8..=16 => ends::<8>(a, b),
+            2..=3 => ends::<2>(a, b),
+            _ => a == b,
+        }
+}
+
+/// A spelling that an enum value shares with the ways in which a model may miswrite it.
+pub(crate) fn folded(text: &str) -> Option<String> {
+    // No enum value is this long, and a union asks once for each of its branches.
+    (text.len() <= 512).then(|| text.to_lowercase())
+}
