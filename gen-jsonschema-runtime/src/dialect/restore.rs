@@ -392,16 +392,17 @@ impl<'t> Restorer<'t> {
         }
         self.present.resize(base + object.properties.len(), false);
         self.tape.push(&Head::Object);
-        let mut next = 0;
-        cursor.each_member(|cursor, key| {
+        let (mut next, mut is_first) = (0, true);
+        while let Some((key, exact)) = object.next_key(cursor, is_first, next)? {
+            is_first = false;
             let from = Path::Key(from, &key);
-            let exact = object.position_from(next, &key);
             let Some(position) = exact.or_else(|| keys::aliased(rule, &key)) else {
                 self.key(&key, &from);
-                return match object.rest {
-                    Some(rest) => self.value(cursor, &wire[rest], &from),
-                    None => self.misfit(cursor, &from),
-                };
+                match object.rest {
+                    Some(rest) => self.value(cursor, &wire[rest], &from)?,
+                    None => self.misfit(cursor, &from)?,
+                }
+                continue;
             };
             self.cost.slips += usize::from(exact.is_none());
             if std::mem::replace(&mut self.present[base + position], true) {
@@ -410,8 +411,8 @@ impl<'t> Restorer<'t> {
                 });
             }
             next = position + 1;
-            self.property(cursor, &object.properties[position], &from)
-        })?;
+            self.property(cursor, &object.properties[position], &from)?;
+        }
         for (position, property) in object.properties.iter().enumerate() {
             if !self.present[base + position] {
                 self.absent_property(property);

@@ -97,15 +97,15 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn position(&self) -> usize {
         match &self.source {
-            Source::Text(lexer) => lexer.position(),
+            Source::Text(lexer) => lexer.position,
             Source::Tape(replay) => replay.position,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn mark(&self) -> Mark {
         let (position, offset) = match &self.source {
-            Source::Text(lexer) => (lexer.position(), 0),
+            Source::Text(lexer) => (lexer.position, 0),
             Source::Tape(replay) => (replay.position, replay.offset),
         };
         Mark {
@@ -119,12 +119,12 @@ impl<'a> Cursor<'a> {
     pub fn seek(&mut self, mark: Mark) {
         self.depth = mark.depth;
         match &mut self.source {
-            Source::Text(lexer) => lexer.seek(mark.position),
+            Source::Text(lexer) => lexer.position = mark.position,
             Source::Tape(replay) => (replay.position, replay.offset) = (mark.position, mark.offset),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Read<Kind> {
         match &mut self.source {
             Source::Text(lexer) => lexer.peek(),
@@ -149,7 +149,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Read<Number<'a>> {
         match &mut self.source {
             Source::Text(lexer) => lexer.number(),
@@ -166,7 +166,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn string(&mut self) -> Read<Text<'a, '_>> {
         match &mut self.source {
             Source::Text(lexer) => lexer.string(),
@@ -174,7 +174,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn skip_string(&mut self) -> Read<()> {
         match &mut self.source {
             Source::Text(lexer) => lexer.skip_string(),
@@ -183,7 +183,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Enters an array if `is_first`, and tells whether it has another item.
-    #[inline]
+    #[inline(always)]
     pub fn item(&mut self, is_first: bool) -> Read<bool> {
         self.descend(is_first)?;
         let has_more = match &mut self.source {
@@ -195,7 +195,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Enters an object if `is_first`, and gives its next key.
-    #[inline]
+    #[inline(always)]
     pub fn key(&mut self, is_first: bool) -> Read<Option<Cow<'a, str>>> {
         self.descend(is_first)?;
         let key = match &mut self.source {
@@ -206,7 +206,20 @@ impl<'a> Cursor<'a> {
         Ok(key)
     }
 
-    #[inline]
+    /// [`key`](Self::key), if the next key can be seen at a glance to be `name`, which must need no escapes.
+    #[inline(always)]
+    pub fn expected_key(&mut self, is_first: bool, name: &str) -> Option<&'a str> {
+        let key = match &mut self.source {
+            Source::Text(lexer) if self.depth < self.max_depth => {
+                lexer.expected_key(is_first, name)?
+            }
+            _ => return None,
+        };
+        self.depth += usize::from(is_first);
+        Some(key)
+    }
+
+    #[inline(always)]
     fn descend(&mut self, is_first: bool) -> Read<()> {
         if is_first {
             self.depth += 1;
@@ -255,7 +268,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// [`head`](Self::head), for a caller that is done with it before it reads on. That spares a copy of a string.
-    #[inline]
+    #[inline(always)]
     pub fn fleeting_head(&mut self, kind: Kind) -> Read<Head<'_>> {
         match kind {
             Kind::String => Ok(Head::String(self.string()?.as_str().into())),

@@ -19,7 +19,7 @@ pub(crate) use findings::{Findings, Places};
 pub(crate) use head::{Head, Types};
 pub use input::MAX_BYTES;
 pub(crate) use input::{Fault, MAX_DEPTH, MAX_SCHEMA_DEPTH, Read, text};
-pub(crate) use lexer::Text;
+pub(crate) use lexer::{Text, same_text};
 pub(crate) use number::{Number, has_arbitrary_precision};
 pub(crate) use tape::{Tape, TapeLength};
 pub(crate) use value::{AnyJson, depth_of, parse};

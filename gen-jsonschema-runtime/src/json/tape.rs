@@ -103,7 +103,7 @@ impl Tape {
     }
 
     /// Writes a scalar, or opens a container.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, head: &Head) {
         match head {
             Head::Null => self.tokens.push(Token::Null),
@@ -116,7 +116,7 @@ impl Tape {
     }
 
     /// Writes a string or a key.
-    #[inline]
+    #[inline(always)]
     pub fn string(&mut self, text: &str) {
         self.tokens.push(Token::String(text.len() as u32));
         self.text.push_str(text);
@@ -196,7 +196,7 @@ pub(super) struct Replay<'a> {
 }
 
 impl<'a> Replay<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn peek(&self) -> Kind {
         match self.tape.tokens.get(self.position) {
             Some(Token::Bool(_)) => Kind::Bool,
@@ -214,7 +214,7 @@ impl<'a> Replay<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Token {
         self.position += 1;
         self.tape
@@ -224,7 +224,7 @@ impl<'a> Replay<'a> {
             .unwrap_or(Token::End)
     }
 
-    #[inline]
+    #[inline(always)]
     fn text(&mut self, length: u32) -> &'a str {
         let start = self.offset;
         self.offset += length as usize;
@@ -248,7 +248,7 @@ impl<'a> Replay<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn string(&mut self) -> &'a str {
         match self.next() {
             Token::String(length) => self.text(length),
@@ -257,7 +257,7 @@ impl<'a> Replay<'a> {
     }
 
     /// Whether the container has more in it.
-    #[inline]
+    #[inline(always)]
     pub fn item(&mut self, is_first: bool) -> Read<bool> {
         self.position += usize::from(is_first);
         let is_at_end = matches!(self.tape.tokens.get(self.position), Some(Token::End) | None);

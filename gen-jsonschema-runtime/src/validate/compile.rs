@@ -351,12 +351,7 @@ impl<'a> Compiled<'a> {
         for (name, child) in node.properties() {
             let rule = self.child(child, &Path::Key(&path, name), at);
             let member = node.hints().members.get(name).cloned().unwrap_or_default();
-            properties.push(Property {
-                name: name.as_str().into(),
-                rule,
-                is_required: false,
-                member,
-            });
+            properties.push(Property::new(name, rule, member));
         }
         let rest = self.child_in(node, ADDITIONAL_PROPERTIES, at);
         *object = Object::new(

@@ -87,6 +87,16 @@ impl<'a, 't> Judge<'a, 't> {
                 self.cursor.skip_string().map(|()| true)
             }
             Kind::Number if rule.free.has(Types::FRACTION) => self.cursor.digits().map(|_| true),
+            Kind::Number if rule.free_integers.is_some() => {
+                let start = self.cursor.mark();
+                match self.cursor.number()? {
+                    Number::Int(int) if rule.is_free_integer(int) => Ok(true),
+                    _ => {
+                        self.cursor.seek(start);
+                        self.scalar(rule, kind)
+                    }
+                }
+            }
             Kind::Bool if rule.free.has(Types::BOOLEAN) => self.cursor.bool().map(|_| true),
             Kind::Array | Kind::Object => match rule.for_kind(kind) {
                 Some(id) if kind == Kind::Array => self.array(&self.tables[id].array),
@@ -97,11 +107,9 @@ impl<'a, 't> Judge<'a, 't> {
         }
     }
 
-    #[inline]
     fn scalar(&mut self, rule: &'t Rule, kind: Kind) -> Read<bool> {
         let start = self.cursor.mark();
         let is_accepted = match self.cursor.fleeting_head(kind)? {
-            Head::Number(Number::Int(int)) if rule.is_free_integer(int) => true,
             Head::Null if rule.free.has(Types::NULL) => true,
             scalar => self.tables.accepts_scalar(rule, &scalar),
         };
@@ -138,9 +146,9 @@ impl<'a, 't> Judge<'a, 't> {
         let (tables, start, mut is_first) = (self.tables, self.cursor.mark(), true);
         let mut members = Members::new(object, &self.hashes);
         let (mut has_good_keys, mut has_good_values) = (true, true);
-        while let Some(key) = self.cursor.key(is_first)? {
+        while let Some((key, position)) = members.next_key(&mut self.cursor, is_first)? {
             is_first = false;
-            let rule = match members.enter(&key, tables, &mut self.hashes) {
+            let rule = match members.enter(&key, position, tables, &mut self.hashes) {
                 Entry::Declared(property) => &tables[property.rule],
                 Entry::Other(rule) => rule,
                 Entry::Refused => {

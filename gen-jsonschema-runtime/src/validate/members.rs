@@ -3,7 +3,8 @@
 use super::distinct::Hashes;
 
 use super::{Object, Property, Rule, Tables};
-use crate::json::{Head, Types};
+use crate::json::{Cursor, Head, Read, Types};
+use std::borrow::Cow;
 
 pub(super) struct Members<'t> {
     object: &'t Object,
@@ -35,9 +36,25 @@ impl<'t> Members<'t> {
     }
 
     #[inline(always)]
-    pub fn enter(&mut self, key: &str, tables: &'t Tables, hashes: &mut Hashes) -> Entry<'t> {
+    pub fn next_key<'a>(
+        &self,
+        cursor: &mut Cursor<'a>,
+        is_first: bool,
+    ) -> Read<Option<(Cow<'a, str>, Option<usize>)>> {
+        self.object.next_key(cursor, is_first, self.next)
+    }
+
+    /// Takes in what [`next_key`](Self::next_key) gave.
+    #[inline(always)]
+    pub fn enter(
+        &mut self,
+        key: &str,
+        position: Option<usize>,
+        tables: &'t Tables,
+        hashes: &mut Hashes,
+    ) -> Entry<'t> {
         let properties = &self.object.properties;
-        let Some(position) = self.object.position_from(self.next, key) else {
+        let Some(position) = position else {
             return self.enter_other(key, tables, hashes);
         };
         match 1u64.checked_shl(position as u32) {

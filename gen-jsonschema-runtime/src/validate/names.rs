@@ -1,5 +1,7 @@
 //! Looking up keys and enum values, which are mostly few and short.
 
+use crate::json::same_text;
+
 /// Up to this many names, a scan beats a search.
 pub(crate) const SCANNED: usize = 12;
 
@@ -48,25 +50,14 @@ impl<T> Names<T> {
     }
 }
 
-/// `a == b`, without the call to `memcmp` that would cost more than comparing a short key does.
-#[inline(always)]
-pub(crate) fn same_text(a: &str, b: &str) -> bool {
-    #[inline(always)]
-    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
-    }
-    let (a, b) = (a.as_bytes(), b.as_bytes());
-    a.len() == b.len()
-        && match a.len() {
-            4..=7 => ends::<4>(a, b),
-            8..=16 => ends::<8>(a, b),
-            2..=3 => ends::<2>(a, b),
-            _ => a == b,
-        }
-}
-
 /// A spelling that an enum value shares with the ways in which a model may miswrite it.
 pub(crate) fn folded(text: &str) -> Option<String> {
     // No enum value is this long, and a union asks once for each of its branches.
     (text.len() <= 512).then(|| text.to_lowercase())
+}
+
+/// Whether JSON writes `name` as it is, with no escapes.
+pub(crate) fn is_plain(name: &str) -> bool {
+    name.bytes()
+        .all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\')
 }

@@ -1,12 +1,13 @@
 //! The tables that a schema is compiled into, and the rules for scalars.
 
 use super::formats::Format;
-use super::names::{Names, SCANNED, same_text};
+use super::names::{Names, SCANNED, is_plain};
 use super::union::Union;
 use super::{Engine, folded};
-use crate::json::{Head, Kind, Number, Types};
+use crate::json::{Cursor, Head, Kind, Number, Read, Types, same_text};
 use crate::schema::{Hints, Member};
 use serde_json::Value;
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
@@ -197,7 +198,22 @@ pub(crate) struct Property {
     pub name: Box<str>,
     pub rule: Id,
     pub is_required: bool,
+
+    pub is_plain: bool,
+
     pub member: Member,
+}
+
+impl Property {
+    pub fn new(name: &str, rule: Id, member: Member) -> Self {
+        Property {
+            name: name.into(),
+            rule,
+            is_required: false,
+            is_plain: is_plain(name),
+            member,
+        }
+    }
 }
 
 pub(crate) struct Object {
@@ -242,11 +258,9 @@ impl Object {
             }
         }
         if !undeclared.is_empty() {
-            let declare = |name: &str| Property {
-                name: name.into(),
-                rule: rest,
+            let declare = |name| Property {
                 is_required: true,
-                member: Member::default(),
+                ..Property::new(name, rest, Member::default())
             };
             object
                 .properties
@@ -283,13 +297,32 @@ impl Object {
         }
     }
 
-    /// [`position`](Self::position), which is likely to be `expected`, because keys mostly come in the schema's order.
+    /// Reads the next key, with the position of the property that it names. That is likely to be `expected`, because
+    /// keys mostly come in the schema's order.
     #[inline(always)]
-    pub fn position_from(&self, expected: usize, key: &str) -> Option<usize> {
-        match self.properties.get(expected) {
-            Some(property) if same_text(&property.name, key) => Some(expected),
-            _ => self.position(key),
+    pub fn next_key<'a>(
+        &self,
+        cursor: &mut Cursor<'a>,
+        is_first: bool,
+        expected: usize,
+    ) -> Read<Option<(Cow<'a, str>, Option<usize>)>> {
+        let property = self.properties.get(expected);
+        if let Some(property) = property
+            && property.is_plain
+            && let Some(key) = cursor.expected_key(is_first, &property.name)
+        {
+            return Ok(Some((key.into(), Some(expected))));
         }
+        let Some(key) = cursor.key(is_first)? else {
+            return Ok(None);
+        };
+        let is_expected = property.is_some_and(|property| same_text(&property.name, &key));
+        let position = if is_expected {
+            Some(expected)
+        } else {
+            self.position(&key)
+        };
+        Ok(Some((key, position)))
     }
 
     pub fn property(&self, key: &str) -> Option<&Property> {

@@ -3,9 +3,10 @@
 //! For `#[serde(tag = "type")] enum Event { Moved { to: String }, Deleted }`, both the value of `type` and the key
 //! `to` leave one branch, whichever comes first.
 
-use super::names::Names;
+use super::names::{Names, is_plain};
 use super::{Id, Property, Purpose, Rule, Tables, folded};
 use crate::json::{Cursor, Kind, Read};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 /// Each open branch is a candidate for every key, so with many of them clues would be large and of little use.
@@ -28,6 +29,7 @@ pub(crate) struct Clues {
     by_key: Names<Clue>,
     /// The key whose value tells the most branches apart.
     pub tag: Option<Box<str>>,
+    is_tag_plain: bool,
 }
 
 /// What one key tells. Each list of branches is in the union's order.
@@ -66,7 +68,18 @@ impl Union {
             return Ok(candidates);
         }
         let (start, mut is_first) = (cursor.mark(), true);
-        while let Some(key) = cursor.key(is_first)? {
+        let tag = self
+            .clues
+            .tag
+            .as_deref()
+            .filter(|_| self.clues.is_tag_plain);
+        let mut seen = tag
+            .and_then(|tag| cursor.expected_key(true, tag))
+            .map(Cow::Borrowed);
+        while let Some(key) = seen
+            .take()
+            .map_or_else(|| cursor.key(is_first), |tag| Ok(Some(tag)))?
+        {
             is_first = false;
             let clue = self.clues.by_key.get(&key);
             let narrowed = match clue {
@@ -177,6 +190,7 @@ impl Tables {
         Clues {
             by_key: Names::new(clues),
             tag: tag.map(Box::from),
+            is_tag_plain: tag.is_some_and(is_plain),
         }
     }
 

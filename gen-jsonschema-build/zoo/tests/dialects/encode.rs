@@ -55,9 +55,14 @@ fn to(value: &Value, schema: &Value, root: &Value) -> Option<Value> {
         // A branch that could be taken for another is sent in a box.
         let boxed = |branch: &Value| {
             let is_box = branch["required"] == json!(["value"]) && !value.is_object();
-            Some(json!({ "value": to(value, &branch["properties"]["value"], root).filter(|_| is_box)? }))
+            Some(
+                json!({ "value": to(value, &branch["properties"]["value"], root).filter(|_| is_box)? }),
+            )
         };
-        return branches.iter().find_map(|branch| to(value, branch, root)).or_else(|| branches.iter().find_map(boxed));
+        return branches
+            .iter()
+            .find_map(|branch| to(value, branch, root))
+            .or_else(|| branches.iter().find_map(boxed));
     }
     if let Some(members) = schema["enum"]
         .as_array()

@@ -156,7 +156,10 @@ impl<'t> Restorer<'t> {
         };
         let (mut has_key, mut has_value, mut early_value, mut is_first) =
             (false, false, None, true);
-        while let Some(name) = cursor.key(is_first)? {
+        while let Some((name, _)) = rule
+            .object
+            .next_key(cursor, is_first, usize::from(has_key))?
+        {
             is_first = false;
             match (&*name, cursor.peek()?) {
                 (KEY, Kind::String) if !has_key => {

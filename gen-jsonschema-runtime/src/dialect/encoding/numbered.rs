@@ -63,11 +63,14 @@ impl<'t> Restorer<'t> {
             false,
         );
         self.tape.push(&Head::Array);
-        cursor.each_member(|cursor, key| {
-            match rule.object.position(&key) {
+        let mut is_first = true;
+        while let Some((_, position)) = rule.object.next_key(cursor, is_first, next)? {
+            is_first = false;
+            match position {
                 Some(position) if position == next && early.is_empty() => {
                     next += 1;
-                    return self.item(cursor, &properties[position], from);
+                    self.item(cursor, &properties[position], from)?;
+                    continue;
                 }
                 Some(position) if properties[position].member.is_added => {}
                 Some(position) if early.len() <= properties.len() => {
@@ -75,8 +78,8 @@ impl<'t> Restorer<'t> {
                 }
                 _ => has_others = true,
             }
-            cursor.skip()
-        })?;
+            cursor.skip()?;
+        }
         early.sort_by_key(|(position, _)| *position);
         if has_others
             || !early

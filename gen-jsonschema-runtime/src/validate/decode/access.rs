@@ -20,7 +20,7 @@ struct Current<'t> {
 }
 
 impl<'t> Reader<'_, 't> {
-    #[inline]
+    #[inline(always)]
     fn begin(&mut self, rule: &'t Rule) -> Outcome<Current<'t>> {
         self.peek()?;
         (self.rule, self.is_whole, self.was_ignored) = (rule, false, false);
@@ -153,12 +153,17 @@ impl<'r, 'a, 't> Entries<'r, 'a, 't> {
         let (tables, reader) = (self.reader.judge.tables, &mut *self.reader);
         reader.catch_up(self.current.start, self.current.rule)?;
         loop {
-            let key = reader.judge.cursor.key(self.key.is_none());
-            let Some(key) = reader.pass(key)? else {
+            let key = self
+                .members
+                .next_key(&mut reader.judge.cursor, self.key.is_none());
+            let Some((key, position)) = reader.pass(key)? else {
                 return self.end().map(|()| false);
             };
             let (rule, is_optional) =
-                match self.members.enter(&key, tables, &mut reader.judge.hashes) {
+                match self
+                    .members
+                    .enter(&key, position, tables, &mut reader.judge.hashes)
+                {
                     Entry::Declared(property) => (&tables[property.rule], !property.is_required),
                     Entry::Other(rule) => (rule, false),
                     Entry::Refused => return Err(reader.refuse()),

@@ -155,7 +155,7 @@ impl<'a, 't> Reader<'a, 't> {
         serde_json::Error::custom("the JSON does not fit the schema")
     }
 
-    #[inline]
+    #[inline(always)]
     fn require(&mut self, condition: bool) -> Outcome<()> {
         if condition {
             Ok(())
@@ -164,13 +164,13 @@ impl<'a, 't> Reader<'a, 't> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pass<T>(&mut self, read: Read<T>) -> Outcome<T> {
         read.map_err(|_| self.refuse())
     }
 
     /// Makes sure that the value at `start` has been checked and passed, whatever its `Deserialize` impl did.
-    #[inline]
+    #[inline(always)]
     fn catch_up(&mut self, start: Mark, rule: &'t Rule) -> Outcome<()> {
         if self.is_whole {
             Ok(())
@@ -194,14 +194,14 @@ impl<'a, 't> Reader<'a, 't> {
         self.require(self.is_whole)
     }
 
-    #[inline]
+    #[inline(always)]
     fn peek(&mut self) -> Outcome<Kind> {
         let kind = self.judge.cursor.peek();
         self.pass(kind)
     }
 
     /// Checks that the next value is of the kind that the type asks for.
-    #[inline]
+    #[inline(always)]
     fn expect(&mut self, kind: Kind, expected: &dyn de::Expected) -> Outcome<()> {
         if self.peek()? == kind {
             Ok(())
