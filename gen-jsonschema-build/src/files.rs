@@ -33,7 +33,7 @@ impl FileSystem for Disk {
     }
 
     fn identify(&self, path: &Path) -> PathBuf {
-        path.canonicalize().unwrap_or_else(|_| normalize(path))
+        canonical(path).unwrap_or_else(|_| normalize(path))
     }
 }
 
@@ -183,4 +183,14 @@ pub fn hex(digest: &[u8]) -> String {
     let (halves, _) = digest.as_chunks();
     let half = |bytes: &[u8; 16]| format!("{:032x}", u128::from_be_bytes(*bytes));
     halves.iter().map(half).collect()
+}
+
+/// `Path::canonicalize`, without the `\\?\` that Windows puts before a drive letter and that no user would write.
+pub fn canonical(path: &Path) -> io::Result<PathBuf> {
+    let path = path.canonicalize()?;
+    let plain = path
+        .to_str()
+        .and_then(|path| path.strip_prefix(r"\\?\"))
+        .filter(|plain| plain.get(1..2) == Some(":"));
+    Ok(plain.map_or(path.clone(), PathBuf::from))
 }

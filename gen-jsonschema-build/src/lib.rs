@@ -34,6 +34,7 @@ mod tokens;
 #[doc(hidden)]
 pub mod tooling;
 mod verify;
+mod watch;
 
 /// Makes the schema of each marked type in the package being built.
 ///

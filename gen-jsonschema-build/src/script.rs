@@ -8,6 +8,7 @@ use crate::invocation;
 use crate::pipeline::{self, Committed, Generated, Job};
 use crate::source::Lexer;
 use crate::store::{self, Mode, Options};
+use crate::watch;
 use std::env;
 use std::fs;
 use std::mem::ManuallyDrop;
@@ -56,23 +57,23 @@ pub fn run() -> Result<String, String> {
         fs::write(&generated, &results.rust)
             .map_err(|error| format!("error: cannot write {}: {error}\n", generated.display()))?;
     }
-    let mut watched = inputs(&files, &lexer);
-    // The script has just written those, so to Cargo they would always be new.
-    watched.retain(|path| !path.starts_with(&out_dir));
+    let inputs = watch::inputs(&files, &lexer, &out_dir);
+    let mut watched = [&inputs[..], &watch::links(&inputs, &root, &out_dir)].concat();
     if let Some(folder) = &results.folder {
-        // Cargo reruns us if a watched file is newer than this run's start, so ours get the time of their newest input.
-        let times = watched
-            .iter()
-            .filter_map(|path| fs::metadata(path).and_then(|input| input.modified()).ok());
         let backups = out_dir.join("jsonschema-backup");
         let options = Options {
             mode,
             backups: &backups,
-            backdate_to: times.max(),
+            backdate_to: watch::latest_quiet_time(&inputs, &out_dir),
             tolerates_read_only: true,
             fix: "cargo build",
         };
-        warnings.append(&mut folder.sync(&files, &options)?.warnings);
+        let mut report = folder.sync(&files, &options)?;
+        warnings.append(&mut report.warnings);
+        // A folder that becomes writable changes no time. A path that never exists makes Cargo try again each build.
+        if report.is_left_stale {
+            watched.push(out_dir.join("schemas-could-not-be-written"));
+        }
         if folder.path.exists() {
             watched.push(folder.path.clone());
         }
@@ -81,11 +82,19 @@ pub fn run() -> Result<String, String> {
     if !is_copy && root.join("src").is_dir() {
         watched.push(root.join("src"));
     }
+    if !is_copy
+        && let Some(script) = pipeline::read_package(&files)
+            .ok()
+            .and_then(|package| package.script.clone())
+    {
+        watched.append(&mut watch::for_users_script(&root, &script, &out_dir));
+    }
 
     let mut lines: Vec<_> = watched
         .iter()
-        .map(|path| format!("rerun-if-changed={}", watchable(path, &root)))
+        .map(|path| format!("rerun-if-changed={}", watch::spelling(path, &root)))
         .collect();
+    lines.push("rerun-if-env-changed=DOCS_RS".to_owned());
     if !is_copy {
         lines.extend(
             [store::NO_CHANGES, store::FORCE].map(|name| format!("rerun-if-env-changed={name}")),
@@ -210,24 +219,4 @@ fn this_build() -> Build {
         }
     }
     build
-}
-
-/// The files that were read. Cargo takes a watched path that does not exist for one that always changes.
-fn inputs(files: &Files, lexer: &Lexer) -> Vec<PathBuf> {
-    let paths = files.files_read().into_iter().map(|(path, _)| path);
-    paths
-        .filter(|path| files.exists(path) && (lexer.knows(path) || files.is_read_as_text(path)))
-        .collect()
-}
-
-/// A path that fits on one `cargo::` line. If its own name does not, the folder around it is watched.
-fn watchable<'a>(path: &'a Path, root: &Path) -> &'a str {
-    let mut candidates = path
-        .strip_prefix(root)
-        .unwrap_or(path)
-        .ancestors()
-        .filter_map(Path::to_str);
-    candidates
-        .find(|path| !path.is_empty() && !path.contains(char::is_control) && path.trim() == *path)
-        .unwrap_or(".")
 }

@@ -6,6 +6,7 @@ use crate::cargo::{Build, Graph, Refs};
 use crate::declaration::Derives;
 use crate::diagnostic::{Cause, Diagnostic, Errors, Site, render};
 use crate::emit::Schemas;
+pub use crate::files::canonical;
 use crate::files::{Disk, File, Files};
 use crate::invocation;
 use crate::lower::{KNOWN_ITEMS, Lowerer};
@@ -51,8 +52,10 @@ pub struct Type {
     pub is_generic: bool,
     /// Where it is declared, unless it is only spelt in the query or the settings.
     pub declaration: Option<Declared>,
-    /// Text for `Schema::parse`.
+    /// Its JSON.
     pub schema: Result<String, Failure>,
+    /// What generated code would carry beside that.
+    pub hints: String,
     /// Whether parts of the schema are made at run time.
     pub is_rendered: bool,
 }
@@ -165,6 +168,7 @@ impl Project<'_> {
             Ok(Some(schemas)) => {
                 ty.is_rendered = !schemas.main.schema_fns.is_empty();
                 ty.schema = Ok(schemas.main.text.clone());
+                ty.hints = schemas.main.schema.hints_text();
             }
             Ok(None) => {}
             Err(errors) => {
@@ -190,6 +194,7 @@ impl Type {
             is_generic: false,
             declaration: None,
             schema: Ok(String::new()),
+            hints: String::new(),
             is_rendered: false,
         }
     }

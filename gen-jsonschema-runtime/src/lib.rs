@@ -27,6 +27,7 @@
 //! # Features
 //!
 //! - `boon` (default) checks patterns, the rarer formats, and the keywords that the generator does not write.
+//! - `testing` adds `Schema::sample` and the `testing` module.
 //! - `schemars` implements `schemars::JsonSchema` for [`Checked`].
 //!
 //! This crate turns on serde_json's `preserve_order` for the whole program, because SDKs carry schemas as `Value`.
@@ -52,6 +53,9 @@ mod traits;
 mod wrappers;
 
 mod tools;
+
+#[cfg(feature = "testing")]
+pub mod testing;
 
 #[doc(hidden)]
 #[path = "private.rs"]

@@ -9,7 +9,9 @@ pub use crate::json::pointer::ancestors;
 pub use crate::schema::definitions::unused_name;
 #[cfg(feature = "patterns")]
 pub use crate::schema::pattern::Pattern;
-pub use crate::schema::{IntegerRange, Node, keywords, parse_value};
+pub use crate::schema::{Equality, IntegerRange, Node, keywords, parse_value};
+#[cfg(feature = "testing")]
+pub use crate::testing::generator::Generator;
 pub use crate::tools::{Variant, Variants};
 pub use crate::validate::is_known_format;
 pub use gen_jsonschema_derive::{__call_source as call_source, __unmatched as unmatched};

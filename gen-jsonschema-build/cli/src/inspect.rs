@@ -119,10 +119,11 @@ fn schema_of(ty: &Type, must_be_complete: bool) -> Result<Schema, Failure> {
             ty.path
         )));
     }
-    Schema::parse(
+    Schema::__generated(
         ty.schema
             .as_ref()
             .map_err(|failure| Failure::Invalid(failure.rendered.clone()))?,
+        &ty.hints,
     )
     .map_err(Failure::invalid)
 }
@@ -189,7 +190,8 @@ fn row(ty: &Type, names_crate: bool) -> Value {
         .schema
         .as_ref()
         .map_err(|failure| failure.summary.clone());
-    let schema = schema.and_then(|text| Schema::parse(text).map_err(|error| error.to_string()));
+    let schema = schema
+        .and_then(|text| Schema::__generated(text, &ty.hints).map_err(|error| error.to_string()));
     let fits = |dialect: &&Dialect| {
         !ty.is_rendered
             && schema

@@ -1,6 +1,7 @@
 //! Which packages a command is about.
 
 use crate::Failure;
+use gen_jsonschema_build::tooling::canonical;
 use std::path::{Path, PathBuf};
 use toml_edit::{DocumentMut, Item};
 
@@ -16,7 +17,7 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn find(start: &Path) -> Result<Self, Failure> {
-        let start = start.canonicalize().map_err(|error| {
+        let start = canonical(start).map_err(|error| {
             Failure::misuse(format!("cannot open {}: {error}", start.display()))
         })?;
         let folder = start
@@ -60,8 +61,7 @@ impl Workspace {
                 && !listed("members").any(|path| folder == self.folder.join(path))
         };
         while let Some(folder) = pending.pop() {
-            let Some(folder) = folder
-                .canonicalize()
+            let Some(folder) = canonical(&folder)
                 .ok()
                 .filter(|folder| folder.join("Cargo.toml").is_file())
             else {
@@ -79,10 +79,7 @@ impl Workspace {
                 .into_iter()
                 .flat_map(|workspace| entries(workspace, "dependencies"));
             let paths = tables.chain(inherited).filter_map(|(_, entry)| {
-                folder
-                    .join(entry.get("path")?.as_str()?)
-                    .canonicalize()
-                    .ok()
+                canonical(&folder.join(entry.get("path")?.as_str()?)).ok()
             });
             pending
                 .extend(paths.filter(|path| workspace.is_some() && path.starts_with(&self.folder)));
@@ -191,8 +188,18 @@ fn entries<'a>(
     table: &str,
 ) -> impl Iterator<Item = (&'a str, &'a Item)> + use<'a> {
     parent
-        .get(table)
+        .get(spelling(parent, table))
         .and_then(Item::as_table_like)
         .into_iter()
         .flat_map(|table| table.iter())
+}
+
+/// The key under which `parent` has `table`. Before edition 2024, Cargo also reads `[build_dependencies]`.
+pub fn spelling(parent: &Item, table: &str) -> String {
+    let older = table.replace('-', "_");
+    if parent.get(table).is_none() && parent.get(&older).is_some() {
+        older
+    } else {
+        table.to_owned()
+    }
 }

@@ -39,6 +39,15 @@ pub struct Target {
 }
 
 impl Package {
+    /// Whether it turns on the runtime's `schemars` feature, so that `Checked<T>` may be asked for an output schema.
+    pub fn uses_schemars_bridge(&self) -> bool {
+        let mut runtimes = self
+            .dependencies
+            .iter()
+            .filter(|dependency| crate_name(&dependency.package) == super::RUNTIME);
+        runtimes.any(|runtime| runtime.features.iter().any(|feature| feature == "schemars"))
+    }
+
     pub fn read(files: &Files, folder: &Path) -> Result<Package> {
         let file = table::read(files, &folder.join("Cargo.toml"))?;
         let document = table::parse(&file)?;
@@ -159,7 +168,14 @@ pub fn is_copy(files: &Files, folder: &Path) -> bool {
         || files.exists(&folder.join(".cargo-checksum.json"))
         || folder
             .ancestors()
-            .any(|ancestor| files.exists(&ancestor.join(".cargo-ok")))
+            .any(|ancestor| is_unpacked_by_cargo(files, ancestor))
+}
+
+/// Cargo leaves `.cargo-ok` in `git/checkouts/<repository>/<commit>` and in `registry/src/<registry>/<package>`.
+fn is_unpacked_by_cargo(files: &Files, folder: &Path) -> bool {
+    let home = folder.ancestors().nth(2);
+    home.is_some_and(|home| home.ends_with("git/checkouts") || home.ends_with("registry/src"))
+        && files.exists(&folder.join(".cargo-ok"))
 }
 
 fn library(files: &Files, folder: &Path, package: &str, table: Entry) -> Option<Target> {

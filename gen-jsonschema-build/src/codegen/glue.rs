@@ -56,7 +56,7 @@ impl<'a> Writer<'a> {
         }
         if self.model.types[schemas.named].direction == Direction::Output {
             glue.output = Some(quote!(<Self as #runtime::JsonSchema>::schema));
-        } else if let Some(output) = &schemas.output {
+        } else if let Some(output) = schemas.output.as_ref().or(schemas.implied_output.as_ref()) {
             let schema = self.embedded(root, output, &mut glue.items);
             glue.output = Some(quote!(|| { static SCHEMA: #runtime::Schema = #schema; &SCHEMA }));
         }

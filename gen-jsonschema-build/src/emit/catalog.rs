@@ -2,7 +2,8 @@
 
 use super::{Emitted, emit};
 use crate::diagnostic::{Diagnostic, Errors, Result};
-use crate::model::{Kind, Model, NamedId, Root};
+use crate::model::{Kind, Model, NamedId, Root, Table};
+use std::collections::HashSet;
 
 pub struct Catalog {
     pub model: Model,
@@ -14,6 +15,8 @@ pub struct Schemas {
     pub named: NamedId,
     pub main: Emitted,
     pub output: Option<Emitted>,
+    /// See [`Root::implied_output`].
+    pub implied_output: Option<Emitted>,
     /// The arguments of each tool.
     pub tools: Vec<Emitted>,
 }
@@ -53,6 +56,11 @@ fn schemas_of(model: &Model, root: &Root, named: NamedId) -> Result<Schemas> {
         named,
         main: whole(named)?,
         output: root.output.map(whole).transpose()?,
+        implied_output: root
+            .implied_output
+            .filter(|id| is_sound(table, *id))
+            .and_then(|id| whole(id).ok())
+            .filter(|output| output.schema_fns.is_empty()),
         tools: Vec::new(),
     };
     if root.tools.is_some() {
@@ -71,4 +79,16 @@ fn schemas_of(model: &Model, root: &Root, named: NamedId) -> Result<Schemas> {
         }
         None => Ok(schemas),
     }
+}
+
+/// Whether no type that `id` leads to has an error.
+fn is_sound(table: &Table, id: NamedId) -> bool {
+    let (mut pending, mut seen) = (vec![id], HashSet::new());
+    while let Some(id) = pending.pop() {
+        if !table[id].errors.is_empty() {
+            return false;
+        }
+        pending.extend(table[id].depends.iter().filter(|next| seen.insert(**next)));
+    }
+    true
 }

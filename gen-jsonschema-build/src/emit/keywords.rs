@@ -79,6 +79,12 @@ impl Emitter<'_> {
     pub(super) fn annotate(&mut self, mut draft: Draft, shape: &Shape) -> Draft {
         draft.description = shape.description.clone().or(draft.description);
         draft.addendum = shape.addendum.clone().or(draft.addendum);
+        if shape.equality.is_some() {
+            draft.node.hints_mut().equality = shape.equality;
+        }
+        if shape.reading.is_catch_all {
+            draft.node.hints_mut().is_catch_all = true;
+        }
         for (keyword, value) in &shape.keywords {
             let (node, bound, mut value) = (&mut draft.node, value.as_f64(), value.clone());
             let known = node
@@ -156,6 +162,9 @@ fn literals(literals: &Literals) -> Node {
     match &literals.values[..] {
         [tag] if literals.is_tag => node.set(CONST, tag.clone()),
         values => node.set(ENUM, values),
+    }
+    if literals.index.is_some() {
+        node.hints_mut().tag_index = literals.index;
     }
     if !literals.aliases.is_empty() {
         node.hints_mut().aliases = literals.aliases.iter().cloned().collect();

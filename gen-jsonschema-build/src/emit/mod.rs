@@ -309,7 +309,12 @@ impl<'a> Emitter<'a> {
     }
 
     fn object(&mut self, object: &Object, path: Option<&str>) -> Node {
-        let mut node = Node::typed(Type::Object);
+        let (mut node, reading) = (Node::typed(Type::Object), object.reading);
+        let hints = node.hints_mut();
+        (hints.denies_unknown, hints.reads_arrays) = (reading.denies_unknown, reading.reads_arrays);
+        (hints.is_catch_all, hints.ignores_unknown) =
+            (reading.is_catch_all, reading.ignores_unknown);
+
         let (mut properties, mut required) =
             (Named::with_capacity(object.properties.len()), Vec::new());
         for property in &object.properties {

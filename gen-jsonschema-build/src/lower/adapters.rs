@@ -6,9 +6,10 @@ use super::known::{self, Known};
 use super::overrides::needs_line;
 use super::{Lowerer, Scope, TyId};
 use crate::diagnostic::{Diagnostic, Result, Site};
-use crate::model::{Array, Direction, Kind, Shape};
+use crate::model::{Array, Buffer, Direction, Hazard, Kind, Recovery, Shape};
 use crate::source::{ItemKind, Res, Space};
 use crate::tokens::segments_of;
+use gen_jsonschema_runtime::__private::Equality;
 use std::rc::Rc;
 
 impl Lowerer<'_, '_> {
@@ -96,6 +97,13 @@ impl Lowerer<'_, '_> {
                 Ok(None)
             }
             _ => match known::helper(&name, self.direction()) {
+                Some(shape) if known::dates::reads_128_bits(&name) => {
+                    Ok(Some(shape.with_hazard(Hazard {
+                        site: site.clone(),
+                        what: "a 128-bit integer",
+                        is_key: false,
+                    })))
+                }
                 Some(shape) => Ok(Some(shape)),
                 None => {
                     let verb = if self.direction() == Direction::Input {
@@ -227,6 +235,21 @@ impl Lowerer<'_, '_> {
             let adapted = adapter.map_or(ty, |adapter| this.adapt(*adapter, ty));
             this.shape(adapted, site)
         };
+        let buffered = |shape: Shape, reason| {
+            shape.buffered(&Rc::new(Buffer {
+                site: site.clone(),
+                reason,
+                parses_keys: false,
+            }))
+        };
+        let swallowed = |this: &mut Self, shape: Shape, by| {
+            this.recovery(Recovery::Swallow {
+                shape: shape.clone(),
+                site: site.clone(),
+                by,
+            });
+            buffered(shape, by)
+        };
         Some(Ok(match adapter {
             Adapter::DisplayFromStr => self.displayed(ty, site),
             Adapter::NoneAsEmptyString => match self.displayed(self.inside(ty, 0)?, site) {
@@ -236,39 +259,52 @@ impl Lowerer<'_, '_> {
             Adapter::StringWithSeparator => Shape::string().fallible(),
             Adapter::Base64 if !arguments.is_empty() => return None,
             Adapter::Base64 => {
-                let pattern = "([A-Za-z0-9+/]{4})*([A-Za-z0-9+/][AQgw]==|[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=)?";
-                Shape::pattern(pattern).with_addendum("Bytes in base64.")
+                let (group, one, two) = (
+                    "([A-Za-z0-9+/]{4})",
+                    "[A-Za-z0-9+/][AQgw]==",
+                    "[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=",
+                );
+                let pattern = match self.array_length(ty) {
+                    Some(length) => {
+                        format!("{group}{{{}}}{}", length / 3, ["", one, two][length % 3])
+                    }
+                    None => format!("{group}*({one}|{two})?"),
+                };
+                Shape::pattern(&pattern).with_addendum("Bytes in base64.")
             }
             Adapter::Hex => {
-                let length = if let Ty::Array(_, length) = self.types.get(ty) {
-                    Some(self.types.get(*length))
-                } else {
-                    None
-                };
-                let count = if let Some(Ty::Const(length)) = length {
-                    format!("{{{length}}}")
-                } else {
-                    "*".to_owned()
-                };
+                let count = self
+                    .array_length(ty)
+                    .map_or("*".to_owned(), |length| format!("{{{length}}}"));
                 Shape::pattern(&format!("([0-9a-fA-F]{{2}}){count}"))
+                    .with_equality(Equality::Caseless)
                     .with_addendum("Bytes in hexadecimal.")
             }
             Adapter::JsonString => Shape::string().with_addendum("JSON text.").fallible(),
             Adapter::BoolFromInt => Shape::one_of([0, 1]),
             Adapter::Bytes => self.shape(ty, site),
-            Adapter::DefaultOnError | Adapter::IfIsHumanReadable => {
-                under(self, arguments.first(), ty)
+            Adapter::DefaultOnError => {
+                let shape = under(self, arguments.first(), ty);
+                swallowed(self, shape, "`DefaultOnError`")
             }
+            Adapter::IfIsHumanReadable => under(self, arguments.first(), ty),
             Adapter::DefaultOnNull if is_input => under(self, arguments.first(), ty).nullable(),
             Adapter::DefaultOnNull => under(self, arguments.first(), ty),
             Adapter::FromInto => self.shape(*arguments.first()?, site),
             Adapter::TryFromInto => self.shape(*arguments.first()?, site).fallible(),
             Adapter::OneOrMany => {
                 let one = under(self, arguments.first(), self.inside(ty, 0)?);
-                Shape::union([Shape::list(one.clone(), false), one])
+                let many = Shape::list(one.clone(), false);
+                self.recovery(Recovery::OneOrMany {
+                    one: one.clone(),
+                    many: many.clone(),
+                    site: site.clone(),
+                });
+                buffered(Shape::union([many, one]), "`OneOrMany`")
             }
             Adapter::VecSkipError => {
-                Shape::list(under(self, arguments.first(), self.inside(ty, 0)?), false)
+                let item = under(self, arguments.first(), self.inside(ty, 0)?);
+                Shape::list(swallowed(self, item, "`VecSkipError`"), false)
             }
             Adapter::PickFirst => {
                 let Ty::Tuple(adapters) = self.types.get(*arguments.first()?).clone() else {
@@ -279,12 +315,15 @@ impl Lowerer<'_, '_> {
                 } else {
                     adapters.len().min(1)
                 }];
-                Shape::union(
-                    tried
-                        .iter()
-                        .map(|adapter| under(self, Some(adapter), ty))
-                        .collect::<Vec<_>>(),
-                )
+                let forms: Vec<Shape> = tried
+                    .iter()
+                    .map(|adapter| under(self, Some(adapter), ty))
+                    .collect();
+                self.recovery(Recovery::PickFirst {
+                    forms: forms.clone(),
+                    site: site.clone(),
+                });
+                buffered(Shape::union(forms), "`PickFirst`")
             }
             Adapter::Map => {
                 let is_map = self
@@ -311,6 +350,16 @@ impl Lowerer<'_, '_> {
             }
             Adapter::Time(time) => self.time(time, arguments.first().copied(), ty)?,
         }))
+    }
+
+    fn array_length(&self, ty: TyId) -> Option<usize> {
+        match self.types.get(ty) {
+            Ty::Array(_, length) => match self.types.get(*length) {
+                Ty::Const(length) => usize::try_from(*length).ok(),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     /// What `Display` writes and `FromStr` reads. Past the primitives, that is the user's own check.
@@ -349,6 +398,10 @@ impl Lowerer<'_, '_> {
         let shape = match format {
             "i64" if is_timestamp => return known::dates::unix_time(unit),
             "u64" | "i64" => known::integer_shape(format),
+            // Without `WithFrac` a fraction would be rounded away, and so would the digits that a float cannot hold.
+            "f64" if !has_fractions && self.direction() == Direction::Input => {
+                Shape::between(if is_signed { -(1 << 53) } else { 0 }, 1 << 53)
+            }
             "f64" => {
                 let keywords = if is_signed {
                     Vec::new()
@@ -372,6 +425,12 @@ impl Lowerer<'_, '_> {
                 Shape::pattern(&format!("{sign}[0-9]{{1,18}}{fraction}"))
             }
             _ => return None,
+        };
+        // Only std's `Duration` holds every whole number of any unit that these forms can spell.
+        let shape = if is_signed || has_fractions && format == "f64" {
+            shape.fallible()
+        } else {
+            shape
         };
         Some(shape.with_addendum(&format!(
             "{} in {unit}s.",

@@ -37,15 +37,27 @@ impl Lowerer<'_, '_> {
         self.check_variants(container, &variants, scope)?;
         let (mut branches, mut units, mut attempts) = (Vec::new(), Vec::new(), Vec::new());
         let mut units_at = None;
-        for &variant in &variants {
+        for (index, &variant) in (0..).zip(&variants) {
             let tagging = if variant.is_untagged {
                 &Tagging::Untagged
             } else {
                 &container.tagging
             };
-            let content = self
+            let mut content = self
                 .variant_content(variant, parent)
                 .unwrap_or_else(|error| Some(self.invalid(error)));
+            if direction == Direction::Input {
+                // Beside an adjacent tag, serde still looks for the content of a newtype whose field is skipped.
+                if matches!(tagging, Tagging::Adjacent { .. })
+                    && variant.fields.style == Style::Newtype
+                {
+                    content.get_or_insert(Kind::Null.into());
+                }
+                let is_last = index as usize + 1 == variants.len() && index > 0;
+                if let (Some(content), Tagging::Untagged, true) = (&mut content, tagging, is_last) {
+                    content.reading.is_catch_all = keeps_everything(content);
+                }
+            }
             if declaration.attributes.tools {
                 self.add_tool(variant, tagging, content.as_ref());
             }
@@ -55,7 +67,7 @@ impl Lowerer<'_, '_> {
                 vec![self.unit_names(&[variant])]
             } else {
                 let shapes = self
-                    .branches(variant, tagging, content, parent)
+                    .branches(variant, index, tagging, content, parent)
                     .unwrap_or_else(|error| vec![self.invalid(error)]);
                 branches.extend(shapes.iter().cloned());
                 shapes
@@ -168,14 +180,25 @@ impl Lowerer<'_, '_> {
     fn branches(
         &mut self,
         variant: &Variant,
+        index: u32,
         tagging: &Tagging,
         content: Option<Shape>,
         parent: Parent,
     ) -> Result<Vec<Shape>> {
         let (name, site) = (&variant.name[self.direction()], &variant.site);
         let aliases = self.aliases(variant);
-        let tag =
-            |key: &str| Property::required(key, tag_value(name, aliases, variant.is_other), site);
+        let tag = |key: &str, index| {
+            Property::required(
+                key,
+                Literals {
+                    catches_all: variant.is_other,
+                    index,
+                    ..tag_value(name, aliases)
+                }
+                .into(),
+                site,
+            )
+        };
         let buffer = |reason| {
             Rc::new(Buffer {
                 site: site.clone(),
@@ -211,14 +234,16 @@ impl Lowerer<'_, '_> {
                         site,
                     )
                 });
-                vec![record(
-                    [tag(key)].into_iter().chain(content).collect(),
+                let mut object = Object::record(
+                    [tag(key, None)].into_iter().chain(content).collect(),
                     parent.container.denies_unknown,
-                )]
+                );
+                object.reading.reads_arrays = true;
+                vec![object.into()]
             }
             (Tagging::Internal { tag: key }, content) => {
                 let forms = self.tagged(
-                    &tag(key),
+                    &tag(key, Some(index)),
                     &content.unwrap_or(Kind::Null.into()),
                     &buffer("an internal tag"),
                 )?;
@@ -273,8 +298,8 @@ impl Lowerer<'_, '_> {
             values,
             aliases,
             are_variants: true,
-            is_tag: false,
             catches_all,
+            ..Literals::default()
         })
         .with_addendum(&docs)
     }
@@ -342,7 +367,7 @@ impl Lowerer<'_, '_> {
     }
 }
 
-pub(super) fn tag_value(name: &str, aliases: &[String], catches_all: bool) -> Shape {
+pub(super) fn tag_value(name: &str, aliases: &[String]) -> Literals {
     let aliases = aliases
         .iter()
         .map(|alias| (alias.clone(), name.to_owned()))
@@ -350,11 +375,24 @@ pub(super) fn tag_value(name: &str, aliases: &[String], catches_all: bool) -> Sh
     Literals {
         values: vec![name.into()],
         aliases,
-        are_variants: false,
         is_tag: true,
-        catches_all,
+        ..Literals::default()
     }
-    .into()
+}
+
+/// Whether `shape` is that of a `Value`, or of a map of them.
+fn keeps_everything(shape: &Shape) -> bool {
+    match &shape.kind {
+        Kind::Any => true,
+        Kind::Object(object) => {
+            object.properties.is_empty()
+                && object
+                    .rest
+                    .as_ref()
+                    .is_some_and(|rest| matches!(rest.values.kind, Kind::Any))
+        }
+        _ => false,
+    }
 }
 
 /// A line for each value that has a description.

@@ -7,7 +7,9 @@ use super::named::{Member, annotated};
 use super::{Lowerer, Scope, TyId};
 use crate::declaration::{Container, Declaration, Field, FieldDefault, Fields, Style, Tagging};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::model::{Array, Direction, Kind, Object, Property, Requirement, Shape, ValueField};
+use crate::model::{
+    Array, Direction, Fallback, Kind, Object, Property, Requirement, Shape, ValueField,
+};
 use crate::tokens::segments_of;
 use std::rc::Rc;
 
@@ -48,7 +50,7 @@ impl Lowerer<'_, '_> {
         if let Tagging::Internal { tag } = &container.tagging
             && (direction == Direction::Output || !container.denies_unknown)
         {
-            let value = super::enums::tag_value(&container.name[direction], &[], false);
+            let value = super::enums::tag_value(&container.name[direction], &[]).into();
             head.push(Property {
                 requirement: Requirement::Ignored,
                 ..Property::required(tag, value, &scope.near)
@@ -162,6 +164,13 @@ impl Lowerer<'_, '_> {
                 }
             }
         };
+        let has_default =
+            field.default != FieldDefault::None || parent.container.default != FieldDefault::None;
+        let default = match requirement {
+            _ if !has_default || direction == Direction::Output => Fallback::None,
+            Requirement::Distinct if !matches!(wrapper, Some(Known::Optional)) => Fallback::Unknown,
+            _ => Fallback::Known,
+        };
         let aliases = if direction == Direction::Input {
             field.aliases.clone()
         } else {
@@ -172,6 +181,7 @@ impl Lowerer<'_, '_> {
             aliases,
             shape,
             requirement,
+            default,
             site: field.site.clone(),
         }
     }
@@ -270,8 +280,8 @@ impl Lowerer<'_, '_> {
             };
             let mut given = self
                 .given(&field.attributes, member, scope, site)?
-                .unwrap_or_default()
-                .fallible();
+                .unwrap_or_default();
+            given.reading.is_vouched_for = true;
             if let Kind::Rendered(schema_fn) = &given.kind
                 && schema_fn.needs_value()
             {

@@ -2,7 +2,9 @@
 
 use super::Lowerer;
 use crate::diagnostic::{Cause, Diagnostic, Result, Site};
-use crate::model::{Buffer, Direction, Kind, Object, Property, Requirement, Rest, Shape, Text};
+use crate::model::{
+    Buffer, Direction, Kind, Object, Property, Recovery, Requirement, Rest, Shape, Text,
+};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -108,7 +110,10 @@ impl Lowerer<'_, '_> {
             Kind::Any => vec![form(Object {
                 rest: Some(Rest {
                     keys: Shape::string(),
-                    values: shape.clone(),
+                    values: Shape {
+                        reading: Default::default(),
+                        ..shape.clone()
+                    },
                 }),
                 ..Object::default()
             })],
@@ -127,6 +132,12 @@ impl Lowerer<'_, '_> {
             // serde makes `None` of any failure, so the schema wants all of it or none.
             Kind::Nullable(inner) => {
                 let mut forms = self.forms(inner, buffer)?;
+                self.recovery(Recovery::Swallow {
+                    shape: Shape::clone(inner),
+                    site: site.clone(),
+                    by: "a flattened `Option`",
+                });
+
                 if forms
                     .iter()
                     .all(|form| form.object.properties.iter().any(Property::is_required))
@@ -144,13 +155,28 @@ impl Lowerer<'_, '_> {
             } => {
                 let mut forms = Vec::new();
                 for branch in branches.iter() {
-                    forms.append(&mut self.forms(branch, buffer)?);
+                    // An untagged variant is offered the keys as a map, which is never null.
+                    let branch = match &self.peel(branch, site)?.kind {
+                        _ if !*is_buffered || self.direction() == Direction::Output => {
+                            branch.clone()
+                        }
+                        Kind::Null => continue,
+                        Kind::Nullable(inner) => Shape::clone(inner),
+                        _ => branch.clone(),
+                    };
+                    forms.append(&mut self.forms(&branch, buffer)?);
                     if forms.len() > MAX_FORMS {
                         return Err(Diagnostic::at(
                             site,
                             format!("this type has over {MAX_FORMS} forms"),
                         ));
                     }
+                }
+                if forms.is_empty() {
+                    return Err(misread(
+                        site,
+                        "serde cannot read an untagged unit variant from among other keys",
+                    ));
                 }
                 for form in &mut forms {
                     form.object.reading.consumes &= !is_buffered;
@@ -183,6 +209,7 @@ impl Lowerer<'_, '_> {
         };
         let is_direct = matches!(shape.kind, Kind::Object(_));
         for Form { object, .. } in &mut forms {
+            object.reading.is_catch_all |= shape.reading.is_catch_all;
             let inner = object
                 .properties
                 .iter_mut()
@@ -238,7 +265,9 @@ impl Lowerer<'_, '_> {
                 }
             }
             object.properties.insert(0, tag.clone());
-            (object.reading.consumes, object.reading.reads_arrays) = (false, false);
+            // serde also reads `["Tag", …]`, with the fields of the content in order.
+            (object.reading.reads_arrays, object.reading.consumes) =
+                (object.reading.consumes, false);
         }
         Ok(forms)
     }
@@ -257,6 +286,7 @@ impl Merging {
     fn with(mut self, form: &Form, is_described: bool, site: &Site) -> Result<Self> {
         let (own, added) = (&mut self.form.object, &form.object);
         (own.reading.consumes, own.reading.reads_arrays) = (false, false);
+        own.reading.is_catch_all |= added.reading.is_catch_all;
         for property in &added.properties {
             // A union's tag is its branches' first property.
             let is_tag = is_described

@@ -101,7 +101,7 @@ impl Lowerer<'_, '_> {
             values.push(value);
             let member = self.resolve_path(ty, &scope)?;
             let member = self.shape(member, &site);
-            let tag = Property::required(&registration.tag, tag_value(value, &[], false), &site);
+            let tag = Property::required(&registration.tag, tag_value(value, &[]).into(), &site);
             let buffer = Rc::new(Buffer {
                 site,
                 reason: "`interface!`",

@@ -22,7 +22,7 @@ pub use known::ITEMS as KNOWN_ITEMS;
 
 use crate::declaration::{Declaration, Direction};
 use crate::diagnostic::{Diagnostic, Result, Site};
-use crate::model::{Kind, Model, Named, NamedId, Root, Shape, Table};
+use crate::model::{Kind, Model, Named, NamedId, Recovery, Root, Shape, Table};
 use crate::source::{DefId, Program};
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -136,6 +136,12 @@ impl<'a, 'p> Lowerer<'a, 'p> {
         &mut self.table[*id]
     }
 
+    fn recovery(&mut self, recovery: Recovery) {
+        if self.direction() == Direction::Input {
+            self.current().recoveries.push(recovery);
+        }
+    }
+
     /// Records an error against the type being lowered, which goes on so that its other errors are found too.
     fn invalid(&mut self, error: Diagnostic) -> Shape {
         self.current().errors.push(error);
@@ -158,6 +164,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
                 description: shape.description.or(inner.description),
                 addendum: shape.addendum.or(inner.addendum),
                 keywords: [inner.keywords, shape.keywords].concat(),
+                equality: shape.equality.or(inner.equality),
                 access: match (shape.access, inner.access) {
                     (Some(outer), Some(inner)) => Some(format!("{outer}.{inner}").into()),
                     (outer, _) => outer,

@@ -32,6 +32,7 @@ impl Lowerer<'_, '_> {
             errors: Vec::new(),
             depends: Vec::new(),
             attempts: Vec::new(),
+            recoveries: Vec::new(),
             value_fields: Vec::new(),
             schema_fns: Vec::new(),
             tools: Vec::new(),

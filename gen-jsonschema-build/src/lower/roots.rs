@@ -150,6 +150,12 @@ impl Lowerer<'_, '_> {
         root.main = self.view(ty, direction, root);
         if attributes.output && !attributes.nested && direction == Direction::Input {
             root.output = self.view(ty, Direction::Output, root);
+        } else if declaration.derives.serialize.is_some()
+            && direction == Direction::Input
+            && self.program.package.uses_schemars_bridge()
+        {
+            let output = self.name(ty, Direction::Output, &root.site);
+            root.implied_output = self.explore(output).ok().map(|()| output);
         }
         if let Some(main) = root.main
             && attributes.tools

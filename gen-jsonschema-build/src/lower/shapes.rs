@@ -6,7 +6,7 @@ use super::overrides::needs_line;
 use super::{Lowerer, MAX_PARTS, TyId};
 use crate::diagnostic::{Cause, Diagnostic, Result, Site};
 use crate::model::{
-    Array, Direction, Hazard, Integer, Kind, Literals, Object, Property, Rest, Shape,
+    Array, Direction, Hazard, Integer, Kind, Literals, Object, Property, Recovery, Rest, Shape,
 };
 use std::rc::Rc;
 
@@ -108,7 +108,14 @@ impl Lowerer<'_, '_> {
             Known::Transparent | Known::Optional => argument(0)?,
             Known::Option | Known::Nullable => argument(0)?.nullable(),
             Known::List => Shape::list(argument(0)?, false),
-            Known::Set => Shape::list(argument(0)?, true),
+            Known::Set => {
+                let item = argument(0)?;
+                self.recovery(Recovery::Set {
+                    item: item.clone(),
+                    site: site.clone(),
+                });
+                Shape::list(item, true)
+            }
             Known::Map => {
                 let (keys, values) = (argument(0)?, argument(1)?);
                 self.map(&keys, values, site)?

@@ -8,8 +8,10 @@ mod shape;
 pub use crate::declaration::call::{SHELVES, hash, shelf_of};
 pub use crate::declaration::{Direction, SchemaFnKind, Tagging};
 pub use named::{Named, NamedId, Owner, SchemaFn, Table, ToolVariant, ValueField};
-pub use reading::{Attempt, Buffer, Hazard};
-pub use shape::{Array, Integer, Kind, Literals, Object, Property, Requirement, Rest, Shape, Text};
+pub use reading::{Attempt, Buffer, Hazard, Recovery};
+pub use shape::{
+    Array, Fallback, Integer, Kind, Literals, Object, Property, Requirement, Rest, Shape, Text,
+};
 
 use crate::cargo::Package;
 use crate::diagnostic::{Diagnostic, Errors, Site};
@@ -32,6 +34,8 @@ pub struct Root {
     pub main: Option<NamedId>,
     /// What it writes, if that was asked for besides what it reads.
     pub output: Option<NamedId>,
+    /// What it writes, for `Checked` to present. It gets no file, and its errors are not reported.
+    pub implied_output: Option<NamedId>,
     /// How its variants are tagged, if each is a tool.
     pub tools: Option<Tagging>,
     /// Those that belong to no named type.
@@ -66,6 +70,7 @@ impl Root {
             marked: None,
             main: None,
             output: None,
+            implied_output: None,
             tools: None,
             errors: Vec::new(),
         }

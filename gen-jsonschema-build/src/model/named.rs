@@ -1,6 +1,6 @@
 //! Structs and enums.
 
-use super::{Attempt, Direction, SchemaFnKind, Shape};
+use super::{Attempt, Direction, Recovery, SchemaFnKind, Shape};
 use crate::diagnostic::{Errors, Site};
 use crate::source::{CrateId, DefId};
 use std::rc::Rc;
@@ -23,6 +23,7 @@ pub struct Named {
     /// Every type that was met while lowering this one, whether or not `body` still names it.
     pub depends: Vec<NamedId>,
     pub attempts: Vec<Attempt>,
+    pub recoveries: Vec<Recovery>,
     /// The fields that lead to a schema function which needs `self`, or may.
     pub value_fields: Vec<ValueField>,
     /// The schema functions on this type, and on its fields, that need no value.

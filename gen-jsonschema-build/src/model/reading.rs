@@ -10,8 +10,12 @@ pub struct Reading {
     pub buffer: Option<Rc<Buffer>>,
     /// serde cannot read this from a buffer.
     pub hazard: Option<Rc<Hazard>>,
-    /// The user's own code may refuse what the schema accepts.
+    /// Code may refuse what the schema accepts. Every such type is marked so, and nothing else records it.
     pub is_fallible: bool,
+    /// The user has vouched for the schema. It may leave out JSON that the type reads.
+    pub is_vouched_for: bool,
+    /// It is an enum's last variant, untagged, and keeps whatever it is given.
+    pub is_catch_all: bool,
 }
 
 impl Reading {
@@ -21,6 +25,8 @@ impl Reading {
             buffer: self.buffer.or(inner.buffer),
             hazard: self.hazard.or(inner.hazard),
             is_fallible: self.is_fallible || inner.is_fallible,
+            is_vouched_for: self.is_vouched_for || inner.is_vouched_for,
+            is_catch_all: self.is_catch_all || inner.is_catch_all,
         }
     }
 }
@@ -32,6 +38,10 @@ pub struct ObjectReading {
     pub consumes: bool,
     /// serde also reads it from an array of its fields.
     pub reads_arrays: bool,
+    /// A catch-all variant has been flattened into it.
+    pub is_catch_all: bool,
+    /// Other keys in a reply are dropped.
+    pub ignores_unknown: bool,
 }
 
 /// A place where serde copies JSON before it reads it.
@@ -55,4 +65,20 @@ pub struct Attempt {
     pub site: Site,
     pub shape: Shape,
     pub is_untagged: bool,
+}
+
+/// A place where serde goes on after an error, or drops a value that is equal to another.
+pub enum Recovery {
+    /// An error inside `shape` gives a default, or is skipped. `by` names what does that.
+    Swallow {
+        shape: Shape,
+        site: Site,
+        by: &'static str,
+    },
+    /// serde_with tries to read the JSON as one item before it tries a list.
+    OneOrMany { one: Shape, many: Shape, site: Site },
+    /// serde_with tries these in order.
+    PickFirst { forms: Vec<Shape>, site: Site },
+    /// A set keeps one of several equal items.
+    Set { item: Shape, site: Site },
 }

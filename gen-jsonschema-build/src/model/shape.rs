@@ -3,6 +3,7 @@
 use super::reading::{Buffer, Hazard, ObjectReading, Reading};
 use super::{NamedId, SchemaFn};
 use crate::diagnostic::Site;
+use gen_jsonschema_runtime::__private::Equality;
 use serde_json::Value;
 use std::rc::Rc;
 
@@ -15,6 +16,8 @@ pub struct Shape {
     pub addendum: Option<Rc<str>>,
     /// From attributes. serde knows nothing of them.
     pub keywords: Vec<(&'static str, Value)>,
+    /// Which other strings decode to an equal value.
+    pub equality: Option<Equality>,
     /// The fields by which code gets from the enclosing struct to this value.
     pub access: Option<Rc<str>>,
     pub reading: Reading,
@@ -77,6 +80,8 @@ pub struct Literals {
     pub is_tag: bool,
     /// serde reads any other string too, and forgets it.
     pub catches_all: bool,
+    /// serde also takes this number for an internal tag.
+    pub index: Option<u32>,
 }
 
 #[derive(Default)]
@@ -109,7 +114,19 @@ pub struct Property {
     pub aliases: Vec<String>,
     pub shape: Shape,
     pub requirement: Requirement,
+    pub default: Fallback,
+
     pub site: Site,
+}
+
+/// What `#[serde(default)]` gives a property that is absent.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fallback {
+    /// It has no such attribute.
+    None,
+    /// The schema says what it is, or no JSON decodes to it.
+    Known,
+    Unknown,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -150,7 +167,7 @@ impl Object {
         let reading = ObjectReading {
             denies_unknown,
             consumes: true,
-            reads_arrays: false,
+            ..ObjectReading::default()
         };
         Object {
             properties,
@@ -167,6 +184,7 @@ impl Property {
             aliases: Vec::new(),
             shape,
             requirement: Requirement::Required,
+            default: Fallback::None,
             site: site.clone(),
         }
     }
@@ -277,6 +295,13 @@ impl Shape {
     pub fn with_hazard(mut self, hazard: Hazard) -> Self {
         self.reading.hazard = Some(Rc::new(hazard));
         self
+    }
+
+    pub fn with_equality(self, equality: Equality) -> Self {
+        Shape {
+            equality: Some(equality),
+            ..self
+        }
     }
 
     pub fn fallible(mut self) -> Self {

@@ -22,6 +22,8 @@ pub struct Change<'a> {
     pub new: Option<&'a str>,
     /// The file is not what its sum says was generated.
     pub is_hand_edited: bool,
+    /// The same, or a run that was killed had replaced its sum already, so that there is no telling.
+    pub needs_backup: bool,
 }
 
 pub fn plan<'a>(folder: &'a Folder, shown: &str, force: bool) -> Result<Plan<'a>, String> {
@@ -57,6 +59,16 @@ pub fn plan<'a>(folder: &'a Folder, shown: &str, force: bool) -> Result<Plan<'a>
         .iter()
         .filter(|path| !present.contains(&format!("{path}.sum")))
         .map(|path| (path.to_lowercase(), *path))
+        .collect();
+
+    let debris: Vec<String> = strangers
+        .iter()
+        .filter(|path| path.ends_with(TEMPORARY))
+        .map(|path| (*path).clone())
+        .collect();
+    let unfinished: BTreeSet<String> = debris
+        .iter()
+        .filter_map(|path| Some(digest(&read(path).ok()??)))
         .collect();
 
     let (mut changes, mut errors) = (Vec::new(), String::new());
@@ -95,17 +107,23 @@ pub fn plan<'a>(folder: &'a Folder, shown: &str, force: bool) -> Result<Plan<'a>
             }
             _ => {}
         }
-        let is_hand_edited = !is_same
+        let needs_backup = !is_same
             && old
                 .as_ref()
                 .zip(old_sum.as_ref())
                 .is_some_and(|(old, sum)| !sum.starts_with(&digest(old)));
+        let was_interrupted = old_sum
+            .as_ref()
+            .and_then(|sum| sum.split(' ').next())
+            .is_some_and(|sum| unfinished.contains(sum));
+        let is_hand_edited = needs_backup && !was_interrupted;
         if !is_same || force && new.is_some() {
             changes.push(Change {
                 path: path.to_owned(),
                 old,
                 new,
                 is_hand_edited,
+                needs_backup,
             });
         }
         if old_sum.as_deref() != new_sum || force {
@@ -114,15 +132,11 @@ pub fn plan<'a>(folder: &'a Folder, shown: &str, force: bool) -> Result<Plan<'a>
                 old: old_sum,
                 new: new_sum,
                 is_hand_edited: false,
+                needs_backup: false,
             });
         }
     }
     changes.sort_by(|a, b| a.path.cmp(&b.path));
-    let debris = strangers
-        .into_iter()
-        .filter(|path| path.ends_with(TEMPORARY))
-        .cloned()
-        .collect();
     if errors.is_empty() {
         Ok(Plan { changes, debris })
     } else {

@@ -124,6 +124,13 @@ fn clashing_definitions(model: &Model, files: &Files) -> Errors {
 
 fn check_file_name(root: &Root) -> Result<(), Diagnostic> {
     let name = &root.name;
+    if is_device(name) {
+        let error = Diagnostic::at(
+            &root.site,
+            format!("Windows cannot have a file called `{name}.json`"),
+        );
+        return Err(error.help("give the type another name: `#[jsonschema(name = \"…\")]`"));
+    }
     let is_plain = |char: char| char.is_alphanumeric() || "_-.".contains(char);
     if (1..=200).contains(&name.len())
         && name.chars().all(is_plain)
@@ -139,6 +146,24 @@ fn check_file_name(root: &Root) -> Result<(), Diagnostic> {
     Err(error.help(
         "use up to 200 letters, digits, `_`, `-` and `.`, with neither of the last two first, and no `.output` last",
     ))
+}
+
+/// Windows keeps these names for devices, whatever follows a dot. A repository with such a file cannot be checked out there.
+fn is_device(name: &str) -> bool {
+    let stem = name
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    matches!(
+        stem.as_bytes(),
+        b"con"
+            | b"prn"
+            | b"aux"
+            | b"nul"
+            | [b'c', b'o', b'm', b'1'..=b'9']
+            | [b'l', b'p', b't', b'1'..=b'9']
+    )
 }
 
 fn fit(

@@ -63,6 +63,8 @@ pub struct Report {
     pub removed: Vec<String>,
     /// What the user should know.
     pub warnings: Vec<String>,
+    /// The folder is out of date, and could not be written.
+    pub is_left_stale: bool,
 }
 
 pub struct Options<'a> {
@@ -93,9 +95,9 @@ impl Folder {
         let shown = files.show(&self.path);
         // Held until we return. Where a folder cannot be locked, renames alone still keep each file whole.
         let lock = || {
-            std::fs::File::open(&self.path)
+            lockable(&self.path)
                 .ok()
-                .filter(|folder| folder.lock().is_ok())
+                .filter(|handle| handle.lock().is_ok())
         };
         let mut held = lock();
         if held.is_none()
@@ -128,6 +130,7 @@ impl Folder {
                     warnings: vec![format!(
                         "the schemas in {shown} are out of date, but cannot be written: {error}"
                     )],
+                    is_left_stale: true,
                     ..Report::default()
                 })
             }
@@ -136,6 +139,25 @@ impl Folder {
             )),
         }
     }
+}
+
+#[cfg(not(windows))]
+fn lockable(folder: &Path) -> std::io::Result<std::fs::File> {
+    std::fs::File::open(folder)
+}
+
+/// Windows cannot lock a folder, and a file in it would be committed, so one among the temporary files stands for it.
+#[cfg(windows)]
+fn lockable(folder: &Path) -> std::io::Result<std::fs::File> {
+    let name = format!(
+        "gen-jsonschema-{}.lock",
+        digest(&folder.canonicalize()?.to_string_lossy())
+    );
+    std::fs::File::options()
+        .create(true)
+        .append(true)
+        .read(true)
+        .open(std::env::temp_dir().join(name))
 }
 
 /// A `sha256sum` line for the file at `path`, then whose it is.

@@ -78,18 +78,21 @@ fn commit(
     staged: &[(PathBuf, &Change)],
     report: &mut Report,
 ) -> io::Result<()> {
-    for change in plan.changes.iter().filter(|change| change.is_hand_edited) {
+    for change in plan.changes.iter().filter(|change| change.needs_backup) {
         let copy = back_up(
             &folder.path.join(&change.path),
             &options.backups.join(&change.path),
         )?;
-        report.warnings.push(format!(
-            "{shown}/{} was edited by hand; your version is now at {}",
-            change.path,
-            copy.display()
-        ));
+        if change.is_hand_edited {
+            report.warnings.push(format!(
+                "{shown}/{} was edited by hand; your version is now at {}",
+                change.path,
+                copy.display()
+            ));
+        }
     }
-    // A schema without its sum would pass for the user's own, so the sum goes last and comes first.
+    // A schema without its sum would pass for the user's own file. So a sum is removed after its schema, and is put in
+    // place before it.
     for change in plan.changes.iter().filter(|change| change.new.is_none()) {
         fs::remove_file(folder.path.join(&change.path))?;
         report.removed.push(format!("{shown}/{}", change.path));

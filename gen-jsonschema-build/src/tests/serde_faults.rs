@@ -252,3 +252,43 @@ fn any_unknown_way_to_deserialize_is_refused() {
     let eserde = format!("#[derive(eserde::Deserialize)] {marked}\n//- +\neserde = '0.1'");
     assert_eq!(outline(&eserde), "{a?: integer|null}");
 }
+
+#[test]
+fn an_error_that_serde_would_swallow_is_refused() {
+    let parsed = r#"@de #[serde(try_from = "String")] struct Parsed;"#;
+    let flattened = |field: &str| {
+        format!("{parsed} @de struct Page {{ at: {field} }} @root struct Root {{ #[serde(flatten)] page: Option<Page> }}")
+    };
+    fails(&flattened("Parsed"), &["drops the whole value"]);
+    files(&flattened("u32"));
+
+    let adapted = |adapter: &str, field: &str| {
+        format!(
+            r#"{parsed} use serde_with::*; @de struct Short {{ a: u8 }} @de struct Long {{ a: u8, b: u8 }}
+            #[serde_as] @root struct Root {{ #[serde_as(as = "{adapter}")] field: {field} }}"#
+        )
+    };
+    fails(&adapted("DefaultOnError", "Parsed"), &["drops the whole value"]);
+    fails(&adapted("VecSkipError<_>", "Vec<Parsed>"), &["drops the whole value"]);
+    fails(&adapted("OneOrMany<_>", "Vec<serde_json::Value>"), &["OneOrMany"]);
+    fails(&adapted("PickFirst<(FromInto<Short>, _)>", "Long"), &["PickFirst"]);
+    files(&adapted("PickFirst<(_, FromInto<Short>)>", "Long"));
+    files(&adapted("DefaultOnError", "u32"));
+}
+
+#[test]
+fn a_tagged_enum_also_reads_arrays_and_numbered_tags() {
+    let tagged = r#"@de #[serde(tag = "type")] enum Tagged { Stop, Say { text: String } }"#;
+    for later in ["B(Vec<String>)", "B { r#type: u8, text: String }"] {
+        let source = format!("{tagged} {}", untagged(&format!("A(Tagged), {later}")));
+        fails(&source, &["drop part of it"]);
+    }
+}
+
+#[test]
+fn a_timestamp_of_128_bits_cannot_pass_through_a_buffer() {
+    let source = r#"
+        @de struct Inner { #[serde(with = "time::serde::timestamp::milliseconds")] at: time::OffsetDateTime }
+        @root struct Root { #[serde(flatten)] inner: Inner }"#;
+    fails(source, &["128"]);
+}

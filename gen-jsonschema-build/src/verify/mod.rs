@@ -1,6 +1,8 @@
 //! Checks what can only be seen with all the types of a schema at hand.
 
 mod buffering;
+mod overlap;
+mod recovery;
 mod swallowing;
 
 use crate::diagnostic::{Diagnostic, Errors};
@@ -14,6 +16,7 @@ pub fn errors(model: &Model) -> Vec<Errors> {
         errors: HashMap::new(),
         sound: HashSet::new(),
         buffering: buffering::Memo::default(),
+        constants: overlap::Constants::new(),
     };
     model.roots.iter().map(|root| verifier.root(root)).collect()
 }
@@ -25,6 +28,7 @@ struct Verifier<'a> {
     /// Types that are known to reach no error.
     sound: HashSet<NamedId>,
     buffering: buffering::Memo,
+    constants: overlap::Constants,
 }
 
 impl Verifier<'_> {
@@ -49,7 +53,8 @@ impl Verifier<'_> {
         self.errors.entry(id).or_insert_with(|| {
             let mut errors = named.errors.clone();
             if named.direction == Direction::Input {
-                errors.append(&mut swallowing::check(table, id));
+                errors.append(&mut swallowing::check(table, &self.constants, id));
+                errors.append(&mut recovery::check(table, &self.constants, id));
                 errors.append(&mut buffering::check(table, id, &mut self.buffering));
             }
             errors

@@ -3,6 +3,7 @@
 mod copies;
 mod derive;
 mod modes;
+mod random;
 mod reruns;
 mod scratch;
 #[cfg(target_os = "linux")]

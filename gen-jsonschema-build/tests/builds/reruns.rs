@@ -1,6 +1,6 @@
 //! Cargo reruns us when it must, and only then.
 
-use crate::scratch::{HEAD, Scratch, program};
+use crate::scratch::{HEAD, NO_CHANGES, Scratch, program};
 
 #[test]
 fn each_input_is_watched_and_nothing_else() {
@@ -113,5 +113,84 @@ fn a_stale_or_damaged_cache_changes_nothing() {
         std::fs::write(&cache, damaged).unwrap();
         scratch.edit("src/main.rs", "fn main() {", "fn main() { ");
         assert_eq!(scratch.cargo("run").ok().stdout, expected);
+    }
+}
+
+#[test]
+fn a_script_that_names_nothing_to_watch_still_reruns_after_any_change() {
+    let main = format!("{HEAD}fn main() {{ print!(\"{{}}\", env!(\"PROMPT\")); }}");
+    let scratch = Scratch::new("own-work", "", &main);
+    scratch.write("prompt.txt", "first").write(
+        "build.rs",
+        r#"fn main() {
+            println!("cargo::rustc-env=PROMPT={}", std::fs::read_to_string("prompt.txt").unwrap());
+            gen_jsonschema_build::generate();
+        }"#,
+    );
+    assert_eq!(scratch.cargo("run").ok().stdout, "first");
+    scratch.cargo("run").compiles_nothing();
+    assert_eq!(scratch.write("prompt.txt", "second").cargo("run").ok().stdout, "second");
+    scratch.cargo("run").compiles_nothing();
+}
+
+#[test]
+fn a_crate_that_includes_a_committed_schema_sees_it_change() {
+    let scratch = Scratch::empty();
+    scratch
+        .write("Cargo.toml", "[workspace]\nmembers = ['app', 'reader']\nresolver = '3'")
+        .package("app/", "included", "")
+        .write("app/src/main.rs", &program("before: u8"))
+        .write("reader/Cargo.toml", "[package]\nname = 'includer'\nedition = '2024'")
+        .write(
+            "reader/src/main.rs",
+            r#"fn main() { print!("{}", include_str!("../../app/jsonschema/Person.json")); }"#,
+        );
+    scratch.cargo("check -p included").ok();
+    scratch.edit("app/src/main.rs", "before", "after");
+    assert!(scratch.cargo("run -p includer").ok().stdout.contains("before"));
+    scratch.cargo("check -p included").ok();
+    assert!(scratch.cargo("run -p includer").ok().stdout.contains("after"));
+    scratch.cargo("check -p included").compiles_nothing();
+}
+
+#[test]
+fn neither_a_stray_marker_nor_a_build_for_docs_rs_hides_a_drift() {
+    let scratch = Scratch::empty();
+    scratch
+        .write("Cargo.toml", "[workspace]\nmembers = ['app']\nresolver = '3'")
+        .write(".cargo-ok", "")
+        .package("app/", "stray", "")
+        .write("app/src/main.rs", &program("before: u8"));
+    scratch.cargo("check").ok();
+    scratch.edit("app/src/main.rs", "before", "after");
+    scratch.cargo_with(&[NO_CHANGES, ("DOCS_RS", "1")], "check").ok();
+    scratch.cargo_with(&[NO_CHANGES], "check").fails(&["Person.json"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_that_is_given_another_target_is_noticed() {
+    let scratch = Scratch::empty();
+    for version in ["old", "new"] {
+        scratch
+            .write(
+                &format!("{version}/Cargo.toml"),
+                "[package]\nname = 'linked-geo'\nedition = '2021'\n[dependencies]\nserde = { version = '1', features = ['derive'] }",
+            )
+            .write(
+                &format!("{version}/src/lib.rs"),
+                &format!("#[derive(serde::Deserialize)] pub struct Point {{ pub {version}: u8 }}"),
+            );
+    }
+    scratch
+        .package("app/", "linked", "linked-geo = { path = '../geo' }")
+        .write("app/Cargo.lock", &scratch.read("Cargo.lock"))
+        .write("app/src/main.rs", &program("at: linked_geo::Point"));
+    for version in ["old", "new"] {
+        std::os::unix::fs::symlink(version, scratch.root.join("geo")).unwrap();
+        // Cargo itself does not rebuild the dependency, so only the script's work is looked at.
+        scratch.cargo("check --manifest-path app/Cargo.toml");
+        assert!(scratch.read("app/jsonschema/Person.json").contains(version));
+        scratch.remove("geo");
     }
 }

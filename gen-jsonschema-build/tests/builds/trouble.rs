@@ -66,7 +66,8 @@ impl Script {
 
     #[track_caller]
     fn assert_recovers(&self) {
-        Run::from(self.command("").output().unwrap()).ok();
+        let run = Run::from(self.command("").output().unwrap()).ok();
+        assert!(!run.stdout.contains("warning"), "{}", run.stdout);
         Run::from(self.command("").envs([NO_CHANGES]).output().unwrap()).ok();
         assert_eq!(self.scratch.tree("jsonschema").len(), 2 * TYPES);
     }
@@ -75,26 +76,37 @@ impl Script {
 #[test]
 fn a_kill_at_any_moment_leaves_whole_files() {
     let script = Script::new("killed");
+    let mut kills_among_writes = 0;
     for round in 0..24 {
         script.set_field(&format!("field{round}"));
         let mut child = script.command("").stdout(Stdio::null()).spawn().unwrap();
-        // Once the first temporary file is there, the kill falls among the writes.
-        let is_writing = || {
-            std::fs::read_dir(script.scratch.root.join("jsonschema"))
+                // Even rounds wait for the first temporary file, and odd ones for the first schema to be replaced.
+        let folder = script.scratch.root.join("jsonschema");
+        let is_writing = || match round % 2 {
+            0 => std::fs::read_dir(&folder)
                 .unwrap()
                 .flatten()
-                .any(|entry| entry.file_name().to_string_lossy().starts_with('.'))
+                .any(|entry| entry.file_name().to_string_lossy().starts_with('.')),
+            _ => std::fs::read_to_string(folder.join("T0.json"))
+                .is_ok_and(|schema| schema.contains(&format!("\"field{round}\""))),
         };
         while !is_writing() && child.try_wait().unwrap().is_none() {}
-        std::thread::sleep(std::time::Duration::from_micros(round * 300));
+        std::thread::sleep(std::time::Duration::from_micros(round / 2 * 100));
         child.kill().unwrap();
         child.wait().unwrap();
         script.assert_whole();
+        let field = format!("\"field{round}\"");
+        let files = script.scratch.tree("jsonschema");
+        let written = files.iter().filter(|(path, bytes)| {
+            path.ends_with(".json") && String::from_utf8_lossy(bytes).contains(&field)
+        });
+        kills_among_writes += usize::from((1..TYPES).contains(&written.count()));
         if round % 3 == 0 {
             script.assert_recovers();
         }
     }
     script.assert_recovers();
+    assert!(kills_among_writes > 0);
 }
 
 #[test]

@@ -57,9 +57,7 @@ edition = "2024"
 metadata.jsonschema = {{ refs = "repeated", roots = {json.dumps(roots)} }}
 [dependencies]
 subject = {{ package = "{crate.name}", {source}, default-features = false, features = {json.dumps(crate.features)} }}
-fastrand = "2"
-gen-jsonschema-runtime = {{ path = "{REPOSITORY}/gen-jsonschema-runtime" }}
-regex-syntax = "0.8"
+gen-jsonschema-runtime = {{ path = "{REPOSITORY}/gen-jsonschema-runtime", features = ["testing"] }}
 serde = "1"
 serde_json = "1"
 [profile.dev]

@@ -59,7 +59,7 @@ fn the_checker_and_boon_agree() {
                 let mut generator = Generator::new(&schema, seed);
                 generator.spells_floats = true;
                 let mut instance = generator.instance();
-                (0..seed % 3).for_each(|_| generator.mutate(&mut instance));
+                (0..seed % 3).for_each(|_| zoo::instances::mutate(&mut generator, &mut instance));
                 let text = if seed % 2 == 0 {
                     instance.to_string()
                 } else {

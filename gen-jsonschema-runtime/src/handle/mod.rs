@@ -72,6 +72,12 @@ impl Schema {
         self
     }
 
+    /// [`__embedded`](Self::__embedded), for the command, which makes schemas while it runs.
+    #[doc(hidden)]
+    pub fn __generated(text: &str, hints: &str) -> Result<Self, Error> {
+        Schema::new(Node::embedded(text, hints), None).checked()
+    }
+
     pub(crate) fn new(node: Node, error: Option<Error>) -> Self {
         Schema {
             source: Source::Made {

@@ -24,12 +24,55 @@ pub struct Hints {
     pub has_stated_minimum: bool,
     /// On an array: its items become the entries of a map, so their first elements must differ.
     pub has_pairs: bool,
+    /// On a string: which other strings decode to an equal value.
+    pub equality: Option<Equality>,
+    /// On a branch of a union: it is an untagged variant that takes whatever the earlier ones do not.
+    pub is_catch_all: bool,
+    /// On an object: serde refuses a key that it does not know. This and the next two matter only beside a catch-all.
+    pub denies_unknown: bool,
+    /// On an object: serde also reads its fields from an array.
+    pub reads_arrays: bool,
+    /// On a tag: the number that serde also takes for it.
+    pub tag_index: Option<u32>,
+    /// On an object: other keys in a reply are dropped.
+    pub ignores_unknown: bool,
     /// On a part that is made at run time: it is inside an `Option`, so null is accepted whatever it turns out to be.
     pub is_rendered_or_null: bool,
     /// On a `$ref`: it came with its definition from another schema, so a later one of that name is not meant.
     pub is_bound: bool,
     /// How a dialect has the node's value sent.
     pub encoding: Option<Encoding>,
+}
+
+/// A way in which different strings can decode to one value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Equality {
+    /// Letter case does not count, as in a UUID.
+    Caseless,
+    /// `a//b` is `a/b`.
+    Path,
+    /// `1.00` is `1.0`.
+    Decimal,
+    /// An IPv6 address has many spellings.
+    Address,
+    /// Zeros at the end of a fraction of a second do not count.
+    Clock,
+    /// Neither do those, nor the offset in which an instant is given.
+    Instant,
+    /// A URL is normalised when it is parsed.
+    Url,
+}
+
+impl Equality {
+    const ALL: [Equality; 7] = [
+        Equality::Caseless,
+        Equality::Path,
+        Equality::Decimal,
+        Equality::Address,
+        Equality::Clock,
+        Equality::Instant,
+        Equality::Url,
+    ];
 }
 
 /// The integers from `min` to `max`.
@@ -85,6 +128,12 @@ impl Hints {
         is_single_precision: false,
         has_stated_minimum: false,
         has_pairs: false,
+        equality: None,
+        is_catch_all: false,
+        denies_unknown: false,
+        reads_arrays: false,
+        tag_index: None,
+        ignores_unknown: false,
         is_rendered_or_null: false,
         is_bound: false,
         encoding: None,
@@ -100,11 +149,15 @@ impl Hints {
         self.members.entry(name.to_owned()).or_default()
     }
 
-    fn flags(&mut self) -> [(&'static str, &mut bool); 4] {
+    fn flags(&mut self) -> [(&'static str, &mut bool); 8] {
         [
             ("f32", &mut self.is_single_precision),
             ("stated", &mut self.has_stated_minimum),
             ("pairs", &mut self.has_pairs),
+            ("catch_all", &mut self.is_catch_all),
+            ("denies", &mut self.denies_unknown),
+            ("arrays", &mut self.reads_arrays),
+            ("ignores", &mut self.ignores_unknown),
             ("or_null", &mut self.is_rendered_or_null),
         ]
     }
@@ -119,6 +172,14 @@ impl Hints {
         for (name, range) in [("range", self.range), ("quoted", self.quoted_range)] {
             if let Some(range) = range {
                 add(name, &range.min.to_string(), &range.max.to_string());
+            }
+        }
+        for (name, number) in [
+            ("equality", self.equality.map(|equality| equality as u32)),
+            ("index", self.tag_index),
+        ] {
+            if let Some(number) = number {
+                add(name, &number.to_string(), "");
             }
         }
         for (alias, name) in &self.aliases {
@@ -146,6 +207,13 @@ impl Hints {
         match name {
             "range" => self.range = range(),
             "quoted" => self.quoted_range = range(),
+            "equality" => {
+                self.equality = first
+                    .parse()
+                    .ok()
+                    .map(|number: usize| Equality::ALL[number])
+            }
+            "index" => self.tag_index = first.parse().ok(),
             "alias" => drop(self.aliases.insert(first.to_owned(), second.to_owned())),
             "null_differs" => self.member(first).null_differs = true,
             "unread" => self.member(first).is_unread = true,
@@ -163,9 +231,16 @@ impl Node {
     ///
     /// It is a JSON list with four elements for each hint: the number of its node, its name and two arguments.
     pub fn hints_text(&self) -> String {
-        let mut list = Vec::new();
+        let (mut list, has_catch_all) = (
+            Vec::new(),
+            self.descendants().any(|node| node.hints().is_catch_all),
+        );
         for (number, node) in self.descendants().enumerate() {
-            if let Some(hints) = node.hints.clone() {
+            if let Some(mut hints) = node.hints.clone() {
+                if !has_catch_all {
+                    (hints.denies_unknown, hints.reads_arrays, hints.tag_index) =
+                        (false, false, None);
+                }
                 hints.write(|name, first, second| {
                     list.extend([json!(number), name.into(), first.into(), second.into()])
                 });

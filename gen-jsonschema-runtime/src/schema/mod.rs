@@ -12,7 +12,7 @@ mod syntax;
 pub mod walk;
 
 pub(crate) use edit::is_annotation;
-pub use hints::{Encoding, Hints, IntegerRange, Member};
+pub use hints::{Encoding, Equality, Hints, IntegerRange, Member};
 pub use keywords::{Content, Named, Type, TypeList};
 pub use node::Node;
 pub(crate) use node::Step;

@@ -314,6 +314,7 @@ impl<'a> Compiled<'a> {
             rule.literals = Some(Box::new(Literals::new(values.to_vec())));
         }
         rule.bounds = bounds(node);
+        rule.equality = hints.equality;
         rule.length = count(node, MIN_LENGTH, MAX_LENGTH);
         rule.hints = node.has_hints().then(|| Box::new(hints.clone()));
 
@@ -351,7 +352,15 @@ impl<'a> Compiled<'a> {
         for (name, child) in node.properties() {
             let rule = self.child(child, &Path::Key(&path, name), at);
             let member = node.hints().members.get(name).cloned().unwrap_or_default();
-            properties.push(Property::new(name, rule, member));
+            let default = match child.get(DEFAULT) {
+                _ if !node.hints().is_generated => None,
+                None if !member.null_differs => Some(Value::Null),
+                default => default.cloned(),
+            };
+            properties.push(Property {
+                default,
+                ..Property::new(name, rule, member)
+            });
         }
         let rest = self.child_in(node, ADDITIONAL_PROPERTIES, at);
         *object = Object::new(

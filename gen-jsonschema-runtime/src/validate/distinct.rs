@@ -1,9 +1,10 @@
 //! Finds repeated keys and items. Hashes show cheaply that there are none, and only a match is looked at closely.
 
+use super::equality::canonical;
 use super::rules::Array;
-use super::{ANY, Judge, Rule};
+use super::{ANY, Judge, Rule, Tables};
 use crate::error::{ErrorKind, Violation};
-use crate::json::{Head, Kind, Mark, Read, spare};
+use crate::json::{Cursor, Head, Kind, Mark, Read, spare};
 use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
@@ -190,24 +191,47 @@ impl<'t> Judge<'_, 't> {
             }
             Head::Object => {
                 let (object, mut members) = (&self.guide(rule, Kind::Object)?.object, Vec::new());
-                while let Some(key) = self.cursor.key(members.is_empty())? {
-                    let mut member = format!("{}:{key}", key.len());
-                    let rule = object
-                        .property(&key)
+                let mut is_first = true;
+                while let Some(key) = self.cursor.key(is_first)? {
+                    is_first = false;
+                    let (property, mut value) = (object.property(&key), String::new());
+                    let rule = &tables[property
                         .map(|property| property.rule)
-                        .or(object.rest);
-                    self.write_identity(&tables[rule.unwrap_or(ANY)], &mut member)?;
-                    members.push(member);
+                        .or(object.rest)
+                        .unwrap_or(ANY)];
+                    self.write_identity(rule, &mut value)?;
+                    // A property that holds its default is as good as absent.
+                    let default = property.and_then(|property| property.default.as_ref());
+                    if default
+                        .map(|default| tables.identity(rule, Cursor::new(&default.to_string())))
+                        .transpose()?
+                        .as_ref()
+                        != Some(&value)
+                    {
+                        let key = canonical(&key, tables[object.keys].equality);
+                        members.push(format!("{}:{key}{value}", key.len()));
+                    }
                 }
                 members.sort_unstable();
                 identity.extend(["{", &members.concat(), "}"]);
             }
             Head::String(text) => {
-                write!(identity, "\"{}:{text}", text.len()).expect("a string can be written to")
+                let text = canonical(&text, rule.equality);
+                write!(identity, "\"{}:{text}", text.len()).expect("a string can be written to");
             }
             Head::Number(number) => identity.extend([&number.canonical(), ","]),
             other => identity.push_str(&other.shown()),
         }
         Ok(())
+    }
+}
+
+impl Tables {
+    /// A text that the value at the cursor shares with exactly those that `rule`'s type finds equal to it.
+    pub fn identity(&self, rule: &Rule, cursor: Cursor) -> Read<String> {
+        let mut identity = String::new();
+        Judge::new(self, cursor)
+            .write_identity(rule, &mut identity)
+            .map(|()| identity)
     }
 }

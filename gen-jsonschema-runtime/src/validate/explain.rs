@@ -62,6 +62,17 @@ impl<'a, 't> Judge<'a, 't> {
             .branches(union)
             .filter(|branch| branch.types.has(head.types()))
             .collect();
+        if union
+            .union
+            .as_ref()
+            .is_some_and(|union| union.has_catch_all)
+            && !head.is_scalar()
+        {
+            if let Some(branch) = self.losing_branch(union)? {
+                return self.check_again(branch, start);
+            }
+            self.cursor.seek(start);
+        }
         let meant = match head {
             Head::Object => {
                 let members = self.glance_at_members(union)?;
@@ -131,7 +142,13 @@ impl<'a, 't> Judge<'a, 't> {
             self.cursor.peek()?;
             let (position, is_declared) = (self.cursor.position(), object.position(&key).is_some());
             self.cursor.skip()?;
-            if seen.contains(&key) {
+            let identity = match tables[object.keys].equality {
+                None => key.clone(),
+                equality => super::equality::canonical(&key, equality)
+                    .into_owned()
+                    .into(),
+            };
+            if seen.contains(&identity) {
                 is_right = false;
                 self.report(position - 1, || wording::duplicate_key(&key));
             } else if !is_declared && object.rest.is_none() {
@@ -147,7 +164,7 @@ impl<'a, 't> Judge<'a, 't> {
                     }
                 }
             }
-            seen.insert(key);
+            seen.insert(identity);
         }
         let absent = || {
             object

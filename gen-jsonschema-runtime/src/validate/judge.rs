@@ -186,8 +186,13 @@ impl<'a, 't> Judge<'a, 't> {
 
     /// [`check`](Self::check), with no words.
     pub(super) fn accepts(&mut self, rule: &'t Rule) -> Read<bool> {
+        self.quietly(|judge| judge.check(rule))
+    }
+
+    #[inline]
+    pub(super) fn quietly(&mut self, check: impl FnOnce(&mut Self) -> Read<bool>) -> Read<bool> {
         let was_reporting = std::mem::replace(&mut self.is_reporting, false);
-        let verdict = self.check(rule);
+        let verdict = check(self);
         self.is_reporting = was_reporting;
         verdict
     }
@@ -200,12 +205,22 @@ impl<'a, 't> Judge<'a, 't> {
                 _ => None,
             });
         };
+        let start = self.cursor.mark();
         let winner = match *union.candidates(&mut self.cursor, kind)? {
             [] => None,
             [only] => self.accepts(&self.tables[only])?.then_some(only),
             ref candidates => self.contest(union, candidates)?,
         };
-        Ok(winner.map(|winner| &self.tables[winner]))
+        let winner = winner.map(|winner| &self.tables[winner]);
+        if union.has_catch_all && winner.is_some_and(|winner| winner.hints().is_catch_all) {
+            let end = self.cursor.mark();
+            self.cursor.seek(start);
+            if self.losing_branch(rule)?.is_some() {
+                return Ok(None);
+            }
+            self.cursor.seek(end);
+        }
+        Ok(winner)
     }
 
     fn contest(&mut self, union: &Union, candidates: &[Id]) -> Read<Option<Id>> {

@@ -73,8 +73,11 @@ impl Tables {
             taking(Types::ARRAY),
             taking(Types::OBJECT),
         );
+        let has_catch_all = branches
+            .iter()
+            .any(|branch| self[*branch].hints().is_catch_all);
         let only = |candidates: &[Id]| match *candidates {
-            [only] if self[only].foreign.is_none() => Some(only),
+            [only] if self[only].foreign.is_none() && !has_catch_all => Some(only),
             _ => None,
         };
         let rules = || branches.iter().map(|branch| &self[*branch]);
@@ -82,10 +85,12 @@ impl Tables {
             types: rules().map(|branch| branch.types).collect(),
             free: rules().map(|branch| branch.free).collect(),
             free_integers: rules().find_map(|branch| branch.free_integers),
+            equality: rules().find_map(|branch| branch.equality),
             for_arrays: only(&arrays),
             for_objects: only(&objects),
             union: Some(Box::new(Union {
                 id,
+                has_catch_all,
                 scalars,
                 arrays,
                 objects,

@@ -1,6 +1,7 @@
 //! Follows the keys of one object as they pass.
 
 use super::distinct::Hashes;
+use super::equality::canonical;
 
 use super::{Object, Property, Rule, Tables};
 use crate::json::{Cursor, Head, Read, Types};
@@ -77,7 +78,7 @@ impl<'t> Members<'t> {
                 if keys.free.has(Types::STRING)
                     || tables.accepts_scalar(keys, &Head::String(key.into())) =>
             {
-                hashes.push(key);
+                hashes.push(&canonical(key, keys.equality));
                 Entry::Other(&tables[rest])
             }
             _ => Entry::Refused,

@@ -8,10 +8,12 @@ mod decode;
 mod distinct;
 #[cfg(feature = "boon")]
 mod engine;
+mod equality;
 mod explain;
 mod formats;
 mod judge;
 mod link;
+mod loss;
 mod members;
 mod names;
 mod rules;

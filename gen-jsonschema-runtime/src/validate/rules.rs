@@ -5,7 +5,7 @@ use super::names::{Names, SCANNED, is_plain};
 use super::union::Union;
 use super::{Engine, folded};
 use crate::json::{Cursor, Head, Kind, Number, Read, Types, same_text};
-use crate::schema::{Hints, Member};
+use crate::schema::{Equality, Hints, Member};
 use serde_json::Value;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -47,6 +47,7 @@ pub(crate) struct Rule {
     pub bounds: Vec<Bound>,
     pub length: Count,
     pub format: Option<Format>,
+    pub equality: Option<Equality>,
     /// The number under which the text engine knows the `pattern`, and any `format` that we do not.
     pub text: Option<usize>,
     pub array: Array,
@@ -202,6 +203,8 @@ pub(crate) struct Property {
     pub is_plain: bool,
 
     pub member: Member,
+    /// What its absence decodes to, if the generator knows.
+    pub default: Option<Value>,
 }
 
 impl Property {
@@ -212,6 +215,7 @@ impl Property {
             is_required: false,
             is_plain: is_plain(name),
             member,
+            default: None,
         }
     }
 }

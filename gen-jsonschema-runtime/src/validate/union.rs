@@ -22,6 +22,7 @@ pub(crate) struct Union {
     pub arrays: Vec<Id>,
     pub objects: Vec<Id>,
     pub clues: Clues,
+    pub has_catch_all: bool,
 }
 
 #[derive(Default)]

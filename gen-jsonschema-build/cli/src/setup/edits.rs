@@ -155,19 +155,30 @@ impl Edit {
     }
 
     fn result(&self) -> String {
-        let line_end = if self.original.contains("\r\n") {
+        let line_ends = |end| self.original.matches(end).count();
+        let line_end = if 2 * line_ends("\r\n") > line_ends("\n") {
             "\r\n"
         } else {
             "\n"
         };
         if let Some(replacement) = &self.replacement {
-            return format!(
-                "{}{}",
-                self.mark(),
-                replacement
-                    .trim_start_matches('\u{feff}')
-                    .replace('\n', line_end)
-            );
+            // A line that stays keeps the end that it had, which may not be that of the others.
+            let old: Vec<&str> = self.original[self.mark().len()..]
+                .split_inclusive('\n')
+                .collect();
+            let plain = old.concat().replace("\r\n", "\n");
+            let diff =
+                similar::TextDiff::from_lines(&*plain, replacement.trim_start_matches('\u{feff}'));
+            let lines = diff
+                .iter_all_changes()
+                .filter(|line| line.new_index().is_some());
+            let line = |line: similar::Change<&str>| {
+                line.old_index().map_or_else(
+                    || line.value().replace('\n', line_end),
+                    |kept| old[kept].to_owned(),
+                )
+            };
+            return self.mark().to_owned() + &lines.map(line).collect::<String>();
         }
         let mut result = self.original.clone();
         for (offset, _, text) in self.insertions.iter().rev() {

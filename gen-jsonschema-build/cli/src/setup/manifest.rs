@@ -24,7 +24,7 @@ pub fn depend(
     let from = |key: &str, source: Value| value(InlineTable::from_iter([(key, source)]));
     let entry = match (&new.path, &new.git) {
         (Some(checkout), _) => {
-            let folder = checkout.join(package).canonicalize();
+            let folder = gen_jsonschema_build::tooling::canonical(&checkout.join(package));
             let folder = folder.map_err(|_| {
                 Failure::misuse(format!("there is no {package} in {}", checkout.display()))
             })?;
@@ -38,7 +38,8 @@ pub fn depend(
             env!("CARGO_PKG_VERSION_MINOR")
         )),
     };
-    table_at(manifest, &[table])?.insert(package, entry);
+    let table = crate::workspace::spelling(manifest.as_item(), table);
+    table_at(manifest, &[&table])?.insert(package, entry);
     Ok(package.replace('-', "_"))
 }
 

@@ -6,7 +6,7 @@ mod manifest;
 use crate::workspace::{BUILD_CRATE, Workspace};
 use crate::{Failure, Generate, inspect, project};
 use edits::Edits;
-use proc_macro2::{LineColumn, TokenStream};
+use proc_macro2::{LineColumn, TokenStream, TokenTree};
 use std::path::{Path, PathBuf};
 use syn::spanned::Spanned;
 
@@ -121,17 +121,29 @@ pub fn run(workspace: &Workspace, new: &New, output: &mut String) -> Result<(), 
     }
 }
 
-/// The file's syntax, unless its code already mentions `word`.
+/// The file's syntax, unless its code already has a token that `is_sign`. Comments do not count.
 fn parse_unless_present(
     edits: &mut Edits,
     path: &Path,
-    word: &str,
+    is_sign: &dyn Fn(&TokenTree) -> bool,
 ) -> Result<Option<syn::File>, Failure> {
+    fn has_sign(tokens: TokenStream, is_sign: &dyn Fn(&TokenTree) -> bool) -> bool {
+        let is_doc = tokens
+            .clone()
+            .into_iter()
+            .next()
+            .is_some_and(|first| matches!(first, TokenTree::Ident(word) if word == "doc"));
+        !is_doc
+            && tokens.into_iter().any(|token| match token {
+                TokenTree::Group(group) => has_sign(group.stream(), is_sign),
+                token => is_sign(&token),
+            })
+    }
     let text = edits.original(path)?;
     if text
         .trim_start_matches('\u{feff}')
-        .parse::<TokenStream>()
-        .is_ok_and(|tokens| tokens.to_string().contains(word))
+        .parse()
+        .is_ok_and(|tokens| has_sign(tokens, is_sign))
     {
         return Ok(None);
     }
@@ -147,7 +159,10 @@ fn parse_unless_present(
 
 /// Before the first item that is not an import or a `mod name;`.
 fn add_include(edits: &mut Edits, crate_root: &Path) -> Result<(), Failure> {
-    let Some(file) = parse_unless_present(edits, crate_root, "jsonschema_gen.rs")? else {
+    let Some(file) = parse_unless_present(edits, crate_root, &|token| {
+        token.to_string().ends_with("/jsonschema_gen.rs\"")
+    })?
+    else {
         return Ok(());
     };
     let is_header = |item: &&syn::Item| {
@@ -170,7 +185,12 @@ fn add_include(edits: &mut Edits, crate_root: &Path) -> Result<(), Failure> {
         .iter()
         .find(|item| !is_header(item))
         .map(|item| item.span().start());
-    match (header_end.map(|span| span.end()), first_other) {
+    // A block comment that opens on the header's last line may go on past it.
+    let lines: Vec<&str> = edits.original(crate_root)?.lines().collect();
+    let header_end = header_end
+        .map(|span| span.end())
+        .filter(|end| !lines[end.line - 1].contains("/*"));
+    match (header_end, first_other) {
         (Some(end), next) if next.is_none_or(|next| next.line > end.line) => {
             edits.insert_after_line(crate_root, end.line, &format!("\n{INCLUDE}"))
         }
@@ -185,24 +205,38 @@ fn add_call(edits: &mut Edits, script: &Path, generator: &str) -> Result<(), Fai
     if !script.exists() {
         return edits.replace(script, &format!("fn main() {{\n    {call}\n}}\n"));
     }
-    let Some(file) = parse_unless_present(edits, script, generator)? else {
+    let Some(file) = parse_unless_present(edits, script, &|token| token.to_string() == generator)?
+    else {
         return Ok(());
     };
-    let main = file.items.iter().find_map(|item| {
-        if let syn::Item::Fn(function) = item {
-            Some(function).filter(|function| function.sig.ident == "main")
-        } else {
-            None
+    // There may be one for each `cfg`.
+    let mut mains = Vec::new();
+    for item in &file.items {
+        if let syn::Item::Fn(function) = item
+            && function.sig.ident == "main"
+        {
+            mains.push(function);
         }
-    });
-    let main = main.ok_or_else(|| {
-        Failure::invalid(format!(
+    }
+    if mains.is_empty() {
+        return Err(Failure::invalid(format!(
             "{} has no `fn main`; call `{call}` from it yourself",
             script.display()
-        ))
-    })?;
+        )));
+    }
+    mains
+        .into_iter()
+        .try_for_each(|main| call_first(edits, script, main, &call))
+}
+
+fn call_first(
+    edits: &mut Edits,
+    script: &Path,
+    main: &syn::ItemFn,
+    call: &str,
+) -> Result<(), Failure> {
     match main.block.stmts.first() {
-        Some(first) => edits.insert_before(script, first.span().start(), &call),
+        Some(first) => edits.insert_before(script, first.span().start(), call),
         None => {
             let (open, close) = (
                 main.block.brace_token.span.open().start(),

@@ -3,6 +3,7 @@
 use super::Known::{self, Fixed, InputOnly};
 use super::integer_shape;
 use crate::model::{Direction, Shape};
+use gen_jsonschema_runtime::__private::Equality;
 
 /// The Unix time of 9999-12-30T22:00:00Z, the last that all three crates hold.
 pub const LAST_SECOND: i128 = 253_402_207_200;
@@ -34,13 +35,18 @@ const MONTHS: [&str; 12] = [
 
 pub fn lookup(path: &str) -> Option<Known> {
     Some(match path {
-        "chrono::DateTime" | "jiff::Timestamp" => Fixed(|_| timestamp()),
+        "chrono::DateTime" => Fixed(|_| timestamp()),
+        // It refuses a tenth decimal, and the last day of the year 9999.
+        "jiff::Timestamp" => Fixed(|_| timestamp().fallible()),
         "chrono::NaiveDate" | "jiff::civil::Date" => Fixed(|_| Shape::format("date")),
         "chrono::NaiveTime" | "jiff::civil::Time" => Fixed(|_| {
-            Shape::pattern(TIME).with_addendum("A time of day with no offset, such as 09:30:00.")
+            Shape::pattern(TIME)
+                .with_equality(Equality::Clock)
+                .with_addendum("A time of day with no offset, such as 09:30:00.")
         }),
         "chrono::NaiveDateTime" | "jiff::civil::DateTime" => Fixed(|_| {
             Shape::pattern(&format!("{DATE}T{TIME}"))
+                .with_equality(Equality::Clock)
                 .with_addendum("A date and time with no offset, such as 2024-05-17T09:30:00.")
         }),
         "chrono::Weekday" => Fixed(|_| Shape::one_of(WEEKDAYS)),
@@ -60,7 +66,7 @@ pub fn lookup(path: &str) -> Option<Known> {
         }),
         "jiff::Span" => Fixed(|direction| {
             let shape = if direction == Direction::Input {
-                Shape::format("duration")
+                Shape::format("duration").fallible()
             } else {
                 Shape::string()
             };
@@ -112,7 +118,21 @@ pub fn lookup(path: &str) -> Option<Known> {
     })
 }
 
-pub fn helper(path: &str) -> Option<Shape> {
+/// Whether the module at `path` asks its deserializer for an `i128`.
+pub fn reads_128_bits(path: &str) -> bool {
+    let modules = [
+        "time::serde::timestamp::milliseconds",
+        "time::serde::timestamp::microseconds",
+        "time::serde::timestamp::nanoseconds",
+        "jiff::fmt::serde::timestamp::nanosecond",
+    ];
+    modules
+        .iter()
+        .filter_map(|module| path.strip_prefix(module))
+        .any(|rest| rest.is_empty() || rest.starts_with("::"))
+}
+
+pub fn helper(path: &str, direction: Direction) -> Option<Shape> {
     let (path, is_option) = match path.rsplit_once("::")? {
         (module, "option" | "optional") => (module, true),
         (module, "required") => (module, false),
@@ -124,7 +144,10 @@ pub fn helper(path: &str) -> Option<Shape> {
         "jiff::fmt::serde::timestamp::",
     ];
     let shape = match path {
-        "time::serde::rfc3339" | "time::serde::iso8601" => timestamp(),
+        "time::serde::iso8601" if direction == Direction::Output => Shape::string()
+            .with_addendum("An ISO 8601 timestamp, such as +002024-05-17T09:30:00.000000000Z."),
+        // These refuse a leap second that does not end a month.
+        "time::serde::rfc3339" | "time::serde::iso8601" => timestamp().fallible(),
         "time::serde::timestamp" => unix_time("second")?,
         _ => unix_time(
             prefixes
@@ -153,7 +176,9 @@ pub fn unix_time(unit: &str) -> Option<Shape> {
 }
 
 fn timestamp() -> Shape {
-    Shape::format("date-time").with_addendum("An RFC 3339 timestamp, such as 2024-05-17T09:30:00Z.")
+    Shape::format("date-time")
+        .with_equality(Equality::Instant)
+        .with_addendum("An RFC 3339 timestamp, such as 2024-05-17T09:30:00Z.")
 }
 
 pub fn nanoseconds() -> Shape {

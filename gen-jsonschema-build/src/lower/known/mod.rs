@@ -7,6 +7,7 @@ pub mod text;
 use crate::cargo::RUNTIME;
 use crate::model::{Direction, Integer, Kind, Object, Rest, Shape, Text};
 use crate::source::{KnownItems, Space};
+use gen_jsonschema_runtime::__private::Equality;
 
 pub const ITEMS: KnownItems = KnownItems {
     exists,
@@ -103,7 +104,7 @@ fn exists(path: &str, space: Space) -> bool {
             "DeserializeFromStr" | "SerializeDisplay" | "SerializeDisplayAlt"
         ),
         (Space::Attribute | Space::Value, _) => false,
-        (Space::Type, "chrono::serde") => dates::helper(path).is_some(),
+        (Space::Type, "chrono::serde") => dates::helper(path, Direction::Input).is_some(),
         (Space::Type, _) => match path.strip_prefix("serde_with::") {
             Some(rest) => serde_with::exists(rest),
             // `std::u8` is a module, and leaves the type of that name alone.
@@ -169,8 +170,9 @@ pub fn lookup(path: &str) -> Option<Known> {
         }),
         "f32" => Fixed(|_| Kind::Float { is_single: true }.into()),
         "f64" | "serde_json::Number" => Fixed(|_| Kind::Float { is_single: false }.into()),
-        "str" | "std::string::String" | "std::path::PathBuf" | "std::path::Path" => {
-            Fixed(|_| Shape::string())
+        "str" | "std::string::String" => Fixed(|_| Shape::string()),
+        "std::path::PathBuf" | "std::path::Path" => {
+            Fixed(|_| Shape::string().with_equality(Equality::Path))
         }
         "std::marker::PhantomData" => Fixed(|_| Kind::Null.into()),
 
@@ -206,10 +208,13 @@ pub fn lookup(path: &str) -> Option<Known> {
         ),
 
         "std::net::Ipv4Addr" => Fixed(|_| Shape::format("ipv4")),
-        "std::net::Ipv6Addr" => Fixed(|_| Shape::format("ipv6")),
-        "std::net::IpAddr" => {
-            Fixed(|_| Shape::union([Shape::format("ipv4"), Shape::format("ipv6")]))
-        }
+        "std::net::Ipv6Addr" => Fixed(|_| Shape::format("ipv6").with_equality(Equality::Address)),
+        "std::net::IpAddr" => Fixed(|_| {
+            Shape::union([
+                Shape::format("ipv4"),
+                Shape::format("ipv6").with_equality(Equality::Address),
+            ])
+        }),
         "std::net::SocketAddrV4" => Fixed(|_| text::socket_v4()),
         "std::net::SocketAddrV6" => Fixed(text::socket_v6),
         "std::net::SocketAddr" => {
@@ -238,8 +243,12 @@ pub fn lookup(path: &str) -> Option<Known> {
         }),
         "serde_json::RawValue" => Known::RawJson,
 
-        "uuid::Uuid" => Fixed(|_| Shape::format("uuid")),
-        "url::Url" => Fixed(|_| Shape::format("uri")),
+        "uuid::Uuid" => Fixed(|_| Shape::format("uuid").with_equality(Equality::Caseless)),
+        "url::Url" => Fixed(|direction| match direction {
+            // It refuses a port past 65535, and keeps characters that a URI may not have, as in `?a[]=1`.
+            Direction::Input => Shape::format("uri").with_equality(Equality::Url).fallible(),
+            Direction::Output => Shape::string().with_addendum("A URL."),
+        }),
         "rust_decimal::Decimal" => Fixed(|direction| match direction {
             Direction::Input => text::decimal(direction),
             Direction::Output => Shape::union([
@@ -259,9 +268,11 @@ pub fn helper(path: &str, direction: Direction) -> Option<Shape> {
     let shape = match path {
         "rust_decimal::serde::str" => text::decimal(direction),
         "rust_decimal::serde::float" => Kind::Float { is_single: false }.into(),
-        "uuid::serde::simple" => Shape::pattern("[0-9a-fA-F]{32}"),
-        "uuid::serde::hyphenated" => Shape::format("uuid"),
-        _ => dates::helper(path)?,
+        "uuid::serde::simple" => {
+            Shape::pattern("[0-9a-fA-F]{32}").with_equality(Equality::Caseless)
+        }
+        "uuid::serde::hyphenated" => Shape::format("uuid").with_equality(Equality::Caseless),
+        _ => dates::helper(path, direction)?,
     };
     Some(if is_option { shape.nullable() } else { shape })
 }

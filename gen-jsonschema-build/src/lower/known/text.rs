@@ -1,6 +1,7 @@
 //! Strings that hold a number or an address.
 
 use crate::model::{Direction, Integer, Kind, Shape, Text};
+use gen_jsonschema_runtime::__private::Equality;
 
 /// An integer as `Display` writes it, so that no two strings are the same map key.
 pub fn integer(range: Integer) -> Shape {
@@ -63,7 +64,9 @@ pub fn decimal(direction: Direction) -> Shape {
         }
         Direction::Output => r"-?[0-9]+(\.[0-9]+)?",
     };
-    Shape::pattern(pattern).with_addendum("A decimal number, such as \"12.50\".")
+    Shape::pattern(pattern)
+        .with_equality(Equality::Decimal)
+        .with_addendum("A decimal number, such as \"12.50\".")
 }
 
 fn port() -> String {
@@ -95,5 +98,6 @@ pub fn socket_v6(direction: Direction) -> Shape {
         "[0-9a-f:.%]+".to_owned()
     };
     Shape::pattern(&format!(r"\[({address})\]{}", port()))
+        .with_equality(Equality::Address)
         .with_addendum("An address and a port, such as [::1]:443.")
 }

@@ -1,5 +1,6 @@
 //! Each type is read and written, so that a round trip shows whether anything was dropped.
 
+pub mod buffers;
 pub mod conversions;
 pub mod enums;
 pub mod flattening;

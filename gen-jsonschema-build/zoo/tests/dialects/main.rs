@@ -122,7 +122,7 @@ fn the_fast_path_reads_what_mending_would() {
         for seed in 0..24 {
             let mut generator = Generator::new(&wire, seed);
             let mut reply = generator.instance();
-            (0..seed % 2).for_each(|_| generator.mutate(&mut reply));
+            (0..seed % 2).for_each(|_| zoo::instances::mutate(&mut generator, &mut reply));
             let agreement = (case.replies_agree)(
                 sent.dialect(),
                 &reply.to_string(),

@@ -347,7 +347,9 @@ impl<'a, 't> Reader<'a, 't> {
             None => Ok(&[][..]),
         };
         let branch = match *self.pass(candidates)? {
-            [only] if tables[only].foreign.is_none() => Ok(Some(&tables[only])),
+            [only] if tables[only].foreign.is_none() && !tables[only].hints().is_catch_all => {
+                Ok(Some(&tables[only]))
+            }
             _ if self.nulls == Nulls::AreAbsence => Ok(None),
             _ => self.judge.deciding(self.rule, kind),
         };
