@@ -353,14 +353,26 @@ fn new_loses_nothing_in_unusual_files() {
     let app = Scratch::app();
     let manifest = MANIFEST.replacen('\n', "\r\n", 1) + "\n[build_dependencies]\ncc = \"1\"\n";
     app.write("Cargo.toml", &manifest.replace("2024", "2021"));
-    app.write("src/main.rs", "/* Two\n   lines. */\n// See jsonschema_gen.rs.\nfn main() {}\n");
-    app.write("build.rs", "#[cfg(unix)]\nfn main() {}\n#[cfg(not(unix))]\nfn main() {}\n");
+    app.write(
+        "src/main.rs",
+        "/* Two\n   lines. */\n// See jsonschema_gen.rs.\nfn main() {}\n",
+    );
+    app.write(
+        "build.rs",
+        "#[cfg(unix)]\nfn main() {}\n#[cfg(not(unix))]\nfn main() {}\n",
+    );
     app.ok("new");
 
     let manifest = app.read("Cargo.toml");
-    assert!(manifest.contains("[build_dependencies]\ncc = \"1\"\ngen-jsonschema-build"), "{manifest}");
+    assert!(
+        manifest.contains("[build_dependencies]\ncc = \"1\"\ngen-jsonschema-build"),
+        "{manifest}"
+    );
     assert_eq!(manifest.matches('\r').count(), 1);
     let main = app.read("src/main.rs");
-    assert!(main.contains("/* Two\n   lines. */") && main.contains("include!("), "{main}");
+    assert!(
+        main.contains("/* Two\n   lines. */") && main.contains("include!("),
+        "{main}"
+    );
     assert_eq!(app.read("build.rs").matches("generate()").count(), 2);
 }

@@ -257,7 +257,9 @@ fn any_unknown_way_to_deserialize_is_refused() {
 fn an_error_that_serde_would_swallow_is_refused() {
     let parsed = r#"@de #[serde(try_from = "String")] struct Parsed;"#;
     let flattened = |field: &str| {
-        format!("{parsed} @de struct Page {{ at: {field} }} @root struct Root {{ #[serde(flatten)] page: Option<Page> }}")
+        format!(
+            "{parsed} @de struct Page {{ at: {field} }} @root struct Root {{ #[serde(flatten)] page: Option<Page> }}"
+        )
     };
     fails(&flattened("Parsed"), &["drops the whole value"]);
     files(&flattened("u32"));
@@ -268,10 +270,22 @@ fn an_error_that_serde_would_swallow_is_refused() {
             #[serde_as] @root struct Root {{ #[serde_as(as = "{adapter}")] field: {field} }}"#
         )
     };
-    fails(&adapted("DefaultOnError", "Parsed"), &["drops the whole value"]);
-    fails(&adapted("VecSkipError<_>", "Vec<Parsed>"), &["drops the whole value"]);
-    fails(&adapted("OneOrMany<_>", "Vec<serde_json::Value>"), &["OneOrMany"]);
-    fails(&adapted("PickFirst<(FromInto<Short>, _)>", "Long"), &["PickFirst"]);
+    fails(
+        &adapted("DefaultOnError", "Parsed"),
+        &["drops the whole value"],
+    );
+    fails(
+        &adapted("VecSkipError<_>", "Vec<Parsed>"),
+        &["drops the whole value"],
+    );
+    fails(
+        &adapted("OneOrMany<_>", "Vec<serde_json::Value>"),
+        &["OneOrMany"],
+    );
+    fails(
+        &adapted("PickFirst<(FromInto<Short>, _)>", "Long"),
+        &["PickFirst"],
+    );
     files(&adapted("PickFirst<(_, FromInto<Short>)>", "Long"));
     files(&adapted("DefaultOnError", "u32"));
 }

@@ -129,7 +129,14 @@ fn a_script_that_names_nothing_to_watch_still_reruns_after_any_change() {
     );
     assert_eq!(scratch.cargo("run").ok().stdout, "first");
     scratch.cargo("run").compiles_nothing();
-    assert_eq!(scratch.write("prompt.txt", "second").cargo("run").ok().stdout, "second");
+    assert_eq!(
+        scratch
+            .write("prompt.txt", "second")
+            .cargo("run")
+            .ok()
+            .stdout,
+        "second"
+    );
     scratch.cargo("run").compiles_nothing();
 }
 
@@ -137,19 +144,37 @@ fn a_script_that_names_nothing_to_watch_still_reruns_after_any_change() {
 fn a_crate_that_includes_a_committed_schema_sees_it_change() {
     let scratch = Scratch::empty();
     scratch
-        .write("Cargo.toml", "[workspace]\nmembers = ['app', 'reader']\nresolver = '3'")
+        .write(
+            "Cargo.toml",
+            "[workspace]\nmembers = ['app', 'reader']\nresolver = '3'",
+        )
         .package("app/", "included", "")
         .write("app/src/main.rs", &program("before: u8"))
-        .write("reader/Cargo.toml", "[package]\nname = 'includer'\nedition = '2024'")
+        .write(
+            "reader/Cargo.toml",
+            "[package]\nname = 'includer'\nedition = '2024'",
+        )
         .write(
             "reader/src/main.rs",
             r#"fn main() { print!("{}", include_str!("../../app/jsonschema/Person.json")); }"#,
         );
     scratch.cargo("check -p included").ok();
     scratch.edit("app/src/main.rs", "before", "after");
-    assert!(scratch.cargo("run -p includer").ok().stdout.contains("before"));
+    assert!(
+        scratch
+            .cargo("run -p includer")
+            .ok()
+            .stdout
+            .contains("before")
+    );
     scratch.cargo("check -p included").ok();
-    assert!(scratch.cargo("run -p includer").ok().stdout.contains("after"));
+    assert!(
+        scratch
+            .cargo("run -p includer")
+            .ok()
+            .stdout
+            .contains("after")
+    );
     scratch.cargo("check -p included").compiles_nothing();
 }
 
@@ -157,14 +182,21 @@ fn a_crate_that_includes_a_committed_schema_sees_it_change() {
 fn neither_a_stray_marker_nor_a_build_for_docs_rs_hides_a_drift() {
     let scratch = Scratch::empty();
     scratch
-        .write("Cargo.toml", "[workspace]\nmembers = ['app']\nresolver = '3'")
+        .write(
+            "Cargo.toml",
+            "[workspace]\nmembers = ['app']\nresolver = '3'",
+        )
         .write(".cargo-ok", "")
         .package("app/", "stray", "")
         .write("app/src/main.rs", &program("before: u8"));
     scratch.cargo("check").ok();
     scratch.edit("app/src/main.rs", "before", "after");
-    scratch.cargo_with(&[NO_CHANGES, ("DOCS_RS", "1")], "check").ok();
-    scratch.cargo_with(&[NO_CHANGES], "check").fails(&["Person.json"]);
+    scratch
+        .cargo_with(&[NO_CHANGES, ("DOCS_RS", "1")], "check")
+        .ok();
+    scratch
+        .cargo_with(&[NO_CHANGES], "check")
+        .fails(&["Person.json"]);
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn a_kill_at_any_moment_leaves_whole_files() {
     for round in 0..24 {
         script.set_field(&format!("field{round}"));
         let mut child = script.command("").stdout(Stdio::null()).spawn().unwrap();
-                // Even rounds wait for the first temporary file, and odd ones for the first schema to be replaced.
+        // Even rounds wait for the first temporary file, and odd ones for the first schema to be replaced.
         let folder = script.scratch.root.join("jsonschema");
         let is_writing = || match round % 2 {
             0 => std::fs::read_dir(&folder)

@@ -31,7 +31,10 @@ fn entries_that_are_equal_in_rust_are_refused() {
     assert_loud::<Collapsing>(r#"{"prices": ["1.0", "1.00"]}"#, "/prices/1");
     assert_loud::<Collapsing>(r#"{"notes": [{}, {"text": null}]}"#, "/notes/1");
     let id = "67e55044-10b1-426f-9247-bb680e5fe0c8";
-    assert_loud::<Collapsing>(&format!(r#"{{"ids": ["{id}", "{}"]}}"#, id.to_uppercase()), "/ids/1");
+    assert_loud::<Collapsing>(
+        &format!(r#"{{"ids": ["{id}", "{}"]}}"#, id.to_uppercase()),
+        "/ids/1",
+    );
     Collapsing::from_json(r#"{"paths": {"a/b": 1, "/a/b": 2}, "prices": ["1.0", "10"]}"#).unwrap();
 }
 

@@ -26,7 +26,12 @@ fn a_random_type_is_refused_or_keeps_the_promise() {
     for start in (0..count).step_by(BATCH as usize) {
         verdicts += &run_batch(&scratch, start..count.min(start + BATCH));
     }
-    let lines = |verdict: &str| verdicts.lines().filter(|line| line.starts_with(verdict)).count();
+    let lines = |verdict: &str| {
+        verdicts
+            .lines()
+            .filter(|line| line.starts_with(verdict))
+            .count()
+    };
     println!("{verdicts}");
     println!(
         "{count} types: {} keep the promise, {} are refused and unsound, {} are refused though they survive round trips",
@@ -52,9 +57,8 @@ fn run_batch(scratch: &Scratch, seeds: std::ops::Range<u64>) -> String {
             modules += &types::module(seed, mark);
             calls += &format!("harness::{check}::<{path}>({seed});\n");
         }
-        let program = format!(
-            "#![allow(warnings)]\n{HEAD}mod harness;\n{modules}fn main() {{\n{calls}}}\n"
-        );
+        let program =
+            format!("#![allow(warnings)]\n{HEAD}mod harness;\n{modules}fn main() {{\n{calls}}}\n");
         scratch.write("src/main.rs", &program);
     };
 
@@ -65,6 +69,11 @@ fn run_batch(scratch: &Scratch, seeds: std::ops::Range<u64>) -> String {
         repeated_refs: None,
     };
     let types = project.types(Query::All).unwrap().into_iter();
-    write_program(&types.filter(|found| found.schema.is_ok()).map(|found| found.path).collect());
+    write_program(
+        &types
+            .filter(|found| found.schema.is_ok())
+            .map(|found| found.path)
+            .collect(),
+    );
     scratch.cargo("run").ok().stdout
 }

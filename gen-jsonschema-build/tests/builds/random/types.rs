@@ -4,9 +4,16 @@ use fastrand::Rng;
 
 const FIELDS: [&str; 5] = ["a", "b", "c", "d", "e"];
 const SCALARS: [&str; 14] = [
-    "u8", "i8", "u16", "u32", "i32", "u64", "i64", "u128", "f64", "bool", "String", "String", "()", "Even",
+    "u8", "i8", "u16", "u32", "i32", "u64", "i64", "u128", "f64", "bool", "String", "String", "()",
+    "Even",
 ];
-const TAGGINGS: [&str; 5] = ["", r#"tag = "t""#, r#"tag = "t", content = "k""#, "untagged", "untagged"];
+const TAGGINGS: [&str; 5] = [
+    "",
+    r#"tag = "t""#,
+    r#"tag = "t", content = "k""#,
+    "untagged",
+    "untagged",
+];
 
 /// A module whose type `Root{seed}` has the attribute `mark`. Each type can also make random values of itself.
 pub fn module(seed: u64, mark: &str) -> String {
@@ -16,7 +23,10 @@ pub fn module(seed: u64, mark: &str) -> String {
         names: 0,
     };
     writer.declare(&format!("Root{seed}"), mark, 0);
-    format!("mod m{seed} {{\nuse crate::harness::{{Even, Random}};\n{}}}\n", writer.items)
+    format!(
+        "mod m{seed} {{\nuse crate::harness::{{Even, Random}};\n{}}}\n",
+        writer.items
+    )
 }
 
 struct Writer {
@@ -65,21 +75,35 @@ impl Writer {
             let is_strict = self.one_in(5) && !fields.declared.contains("flatten");
             let attribute = if is_strict { "deny_unknown_fields" } else { "" };
             let made = format!("Self {}", fields.made);
-            (attribute, format!("struct {name} {}", fields.declared), made.clone(), made)
+            (
+                attribute,
+                format!("struct {name} {}", fields.declared),
+                made.clone(),
+                made,
+            )
         } else {
             let tagging = self.rng.choice(TAGGINGS).unwrap();
             let count = self.rng.usize(1..4);
             let (mut variants, mut arms, mut first) = (String::new(), String::new(), None);
             for number in 0..count {
                 let is_untagged = tagging != "untagged" && number == count - 1 && self.one_in(5);
-                let attribute = if is_untagged { "#[serde(untagged)]" } else { "" };
+                let attribute = if is_untagged {
+                    "#[serde(untagged)]"
+                } else {
+                    ""
+                };
                 let fields = self.variant(depth, tagging != TAGGINGS[1]);
                 variants += &format!("{attribute} V{number} {}, ", fields.declared);
                 arms += &format!("{number} => Self::V{number} {}, ", fields.made);
                 first.get_or_insert(format!("Self::V0 {}", fields.made));
             }
             let made = format!("match rng.usize(..{count}) {{ {arms} _ => unreachable!() }}");
-            (tagging, format!("enum {name} {{ {variants} }}"), made, first.unwrap())
+            (
+                tagging,
+                format!("enum {name} {{ {variants} }}"),
+                made,
+                first.unwrap(),
+            )
         };
         let default = default.replace("Random::random(rng)", "Default::default()");
         self.items += &format!(
@@ -124,7 +148,11 @@ impl Writer {
                 7 => ("skip", self.ty(3)),
                 _ => ("", self.ty(depth)),
             };
-            let value = if attribute == "skip" { "Default::default()" } else { "Random::random(rng)" };
+            let value = if attribute == "skip" {
+                "Default::default()"
+            } else {
+                "Random::random(rng)"
+            };
             declared += &format!("#[serde({attribute})] {name}: {ty}, ");
             made += &format!("{name}: {value}, ");
         }
