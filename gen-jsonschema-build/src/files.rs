@@ -46,6 +46,7 @@ pub struct File {
 }
 
 pub struct Files {
+    identified: RefCell<Vec<PathBuf>>,
     system: Box<dyn FileSystem>,
     /// The folder of the package that schemas are made for.
     pub root: PathBuf,
@@ -58,6 +59,7 @@ impl Files {
     pub fn new(system: impl FileSystem + 'static, root: &Path) -> Self {
         let (read, as_text, listed) = Default::default();
         Files {
+            identified: RefCell::default(),
             system: Box::new(system),
             root: root.to_owned(),
             read,
@@ -121,7 +123,13 @@ impl Files {
     }
 
     pub fn identify(&self, path: &Path) -> PathBuf {
+        self.identified.borrow_mut().push(path.to_owned());
         self.system.identify(path)
+    }
+
+    /// The paths that were given to [`identify`](Self::identify), as they were spelt. Links may lie on their way.
+    pub fn paths_identified(&self) -> Vec<PathBuf> {
+        self.identified.borrow().clone()
     }
 
     /// A path relative to the package, with forward slashes.

@@ -12,6 +12,7 @@ use crate::source::{Cfg, Lexer, Program, Reach};
 use crate::store::Folder;
 use crate::verify;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 pub struct Job {
@@ -27,6 +28,8 @@ pub struct Generated {
     pub committed: Committed,
     /// Whether `rust` holds an error message, and with it line numbers.
     pub has_deferred_errors: bool,
+    /// One line each.
+    pub warnings: Vec<String>,
 }
 
 pub enum Committed {
@@ -82,11 +85,19 @@ pub fn generate(files: &Files, lexer: &Lexer, job: &Job) -> Result<Generated, Er
     };
     match (rust, committed) {
         (Ok(rust), Ok(committed)) => {
+            // A line that matches nothing here may be for a feature that this build lacks.
+            let warnings = catalog
+                .model
+                .warnings
+                .iter()
+                .filter(|_| !job.is_copy && !has_diverged);
+            let warnings: BTreeSet<_> = warnings.map(Diagnostic::one_line).collect();
             let mut errors = in_tests.iter().chain([&catalog]).flat_map(Catalog::errors);
             Ok(Generated {
                 rust,
                 committed,
                 has_deferred_errors: errors.next().is_some(),
+                warnings: warnings.into_iter().collect(),
             })
         }
         (rust, committed) => Err(rust
@@ -102,6 +113,7 @@ impl Generated {
     /// Whether all was in sight, and it holds no message about the source.
     pub fn is_clean(&self) -> bool {
         !self.has_deferred_errors
+            && self.warnings.is_empty()
             && match &self.committed {
                 Committed::Folder(folder) => !folder.is_partial,
                 Committed::NotOurs => true,
@@ -142,8 +154,8 @@ pub fn describe(
     let mut lowerer = Lowerer::new(program);
     let roots = find_roots(&mut lowerer);
     let model = lowerer.freeze(roots);
-    let errors = verify::errors(&model);
-    Catalog::new(model, errors)
+    let verdicts = verify::verdicts(&model);
+    Catalog::new(model, verdicts)
 }
 
 fn all_roots(lowerer: &mut Lowerer) -> Vec<Root> {

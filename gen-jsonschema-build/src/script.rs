@@ -48,7 +48,14 @@ pub fn run() -> Result<String, String> {
             (results_of(generated, mode, &mut warnings)?, is_clean)
         }
     };
-    if let (Some(key), true) = (&key, is_reusable) {
+    let inputs = watch::inputs(&files, &lexer, &out_dir);
+    let links = watch::links(
+        &[&inputs[..], &files.paths_identified()].concat(),
+        &root,
+        &out_dir,
+    );
+    // The cache knows files by their real paths, and so would not notice a link that now leads elsewhere.
+    if let (Some(key), true) = (&key, is_reusable && links.is_empty()) {
         cache::save(&cache_path, key, &files, &lexer, &results);
     }
 
@@ -57,8 +64,7 @@ pub fn run() -> Result<String, String> {
         fs::write(&generated, &results.rust)
             .map_err(|error| format!("error: cannot write {}: {error}\n", generated.display()))?;
     }
-    let inputs = watch::inputs(&files, &lexer, &out_dir);
-    let mut watched = [&inputs[..], &watch::links(&inputs, &root, &out_dir)].concat();
+    let mut watched = [&inputs[..], &links].concat();
     if let Some(folder) = &results.folder {
         let backups = out_dir.join("jsonschema-backup");
         let options = Options {
@@ -162,6 +168,7 @@ fn results_of(
     mode: Mode,
     warnings: &mut Vec<String>,
 ) -> Result<Results, String> {
+    warnings.extend(generated.warnings);
     let folder =
         match generated.committed {
             Committed::Folder(folder) => Some(folder),

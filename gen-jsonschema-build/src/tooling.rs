@@ -87,10 +87,10 @@ impl Project<'_> {
     pub fn generate(&self, mode: Mode, backups: &Path) -> Result<Report, String> {
         on_large_stack(|| {
             let files = Files::new(Disk, self.folder);
-            let folder = self
+            let (folder, mut warnings) = self
                 .committed(&files)
                 .map_err(|errors| render(&errors, self.colored))?;
-            folder.sync(
+            let mut report = folder.sync(
                 &files,
                 &Options {
                     mode,
@@ -99,19 +99,22 @@ impl Project<'_> {
                     tolerates_read_only: false,
                     fix: "gen-jsonschema gen",
                 },
-            )
+            )?;
+            report.warnings.append(&mut warnings);
+            Ok(report)
         })
     }
 
-    fn committed(&self, files: &Files) -> Result<crate::store::Folder, Errors> {
+    fn committed(&self, files: &Files) -> Result<(crate::store::Folder, Vec<String>), Errors> {
         let build = Build::committed(pipeline::read_package(files)?.committed_features());
         let job = Job {
             build,
             invocation: invocation::in_folder(self.folder),
             is_copy: false,
         };
-        match pipeline::generate(files, &Lexer::default(), &job)?.committed {
-            Committed::Folder(folder) => Ok(folder),
+        let generated = pipeline::generate(files, &Lexer::default(), &job)?;
+        match generated.committed {
+            Committed::Folder(folder) => Ok((folder, generated.warnings)),
             Committed::Unknown { errors, .. } => Err(errors),
             Committed::NotOurs => unreachable!("it was not called a copy"),
         }

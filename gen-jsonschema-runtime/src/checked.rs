@@ -1,32 +1,47 @@
 //! A wrapper for frameworks that do the decoding themselves.
 
+use crate::dialect::Dialect;
 use crate::json::Tape;
 use crate::traits::JsonSchema;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 use serde::{Serialize, Serializer};
 use std::ops::{Deref, DerefMut};
 
-/// A `T` whose `Deserialize` validates against `T`'s schema first.
+/// A `T` whose `Deserialize` reads as [`from_reply`](JsonSchema::from_reply) does: it validates, and forgives slips.
 ///
-/// With the `schemars` feature it also presents that schema as `schemars::JsonSchema`, which is what rmcp's
-/// `Parameters<Checked<T>>` and rig's extractors ask for.
+/// With the `schemars` feature it also presents `T`'s schema as `schemars::JsonSchema`, which is what rmcp's
+/// `Parameters<Checked<T>>` and rig's extractors ask for. The dialect is [`Dialect::Mcp`] unless `DIALECT` names another.
+///
+/// ```
+/// use gen_jsonschema_runtime::{Checked, Dialect};
+///
+/// let Checked::<Vec<u8>>(list) = serde_json::from_str(r#"{"value": [1, "2"]}"#)?;
+/// assert_eq!(list, [1, 2]);
+///
+/// type Strict<T> = Checked<T, { Dialect::OpenAi as u8 }>;
+/// assert!(serde_json::from_str::<Strict<u8>>(r#"{"value": 256}"#).is_err());
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Checked<T>(pub T);
+pub struct Checked<T, const DIALECT: u8 = { Dialect::Mcp as u8 }>(pub T);
 
-impl<T> Checked<T> {
+impl<T, const DIALECT: u8> Checked<T, DIALECT> {
+    const DIALECT: Dialect = Dialect::ALL[DIALECT as usize];
+
     /// The value.
+
     pub fn into_inner(self) -> T {
         self.0
     }
 }
 
-impl<T> From<T> for Checked<T> {
+impl<T, const DIALECT: u8> From<T> for Checked<T, DIALECT> {
     fn from(value: T) -> Self {
         Checked(value)
     }
 }
 
-impl<T> Deref for Checked<T> {
+impl<T, const DIALECT: u8> Deref for Checked<T, DIALECT> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -34,24 +49,27 @@ impl<T> Deref for Checked<T> {
     }
 }
 
-impl<T> DerefMut for Checked<T> {
+impl<T, const DIALECT: u8> DerefMut for Checked<T, DIALECT> {
     fn deref_mut(&mut self) -> &mut T {
         &mut self.0
     }
 }
 
-impl<'de, T: JsonSchema + DeserializeOwned> Deserialize<'de> for Checked<T> {
+impl<'de, T: JsonSchema + DeserializeOwned, const DIALECT: u8> Deserialize<'de>
+    for Checked<T, DIALECT>
+{
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let tape = Tape::of_deserializer(deserializer)?;
-        T::schema()
-            .tables()
-            .and_then(|tables| tables.decode(tape.cursor()))
+        let schema = T::schema_for(Self::DIALECT).map_err(de::Error::custom)?;
+        schema
+            .reader()
+            .decode_boxed_or_plain(&tape)
             .map(Checked)
             .map_err(de::Error::custom)
     }
 }
 
-impl<T: Serialize> Serialize for Checked<T> {
+impl<T: Serialize, const DIALECT: u8> Serialize for Checked<T, DIALECT> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.0.serialize(serializer)
     }
@@ -62,13 +80,13 @@ mod bridge {
     use super::Checked;
     use crate::schema::Node;
     use crate::schema::keywords::*;
-    use crate::{JsonSchema, Schema};
+    use crate::traits::JsonSchema;
     use schemars::SchemaGenerator;
 
     use std::borrow::Cow;
 
     /// Under the serialize contract this is the output schema, if `T` has one.
-    impl<T: JsonSchema> schemars::JsonSchema for Checked<T> {
+    impl<T: JsonSchema, const DIALECT: u8> schemars::JsonSchema for Checked<T, DIALECT> {
         fn inline_schema() -> bool {
             true
         }
@@ -86,12 +104,22 @@ mod bridge {
         }
 
         fn json_schema(generator: &mut SchemaGenerator) -> schemars::Schema {
-            let output = T::__OUTPUT.filter(|_| generator.contract().is_serialize());
-            present(output.unwrap_or(T::schema)(), generator)
+            let node = match (generator.contract().is_serialize(), T::__OUTPUT) {
+                (true, Some(output)) => output().node().into_owned(),
+                // What is written is unknown, and the input schema could make a client refuse it.
+                (true, None) if T::schema().node().describes_objects() => Node::typed(Type::Object),
+                (true, None) => Node::default(),
+                (false, _) => match T::schema_for(Self::DIALECT) {
+                    Ok(schema) => schema.to_value().into(),
+                    // schemars has no way to fail. Decoding will report it.
+                    Err(_) => T::schema().node().into_owned(),
+                },
+            };
+            present(node, generator)
         }
     }
 
-    fn present(schema: &Schema, generator: &mut SchemaGenerator) -> schemars::Schema {
+    fn present(mut root: Node, generator: &mut SchemaGenerator) -> schemars::Schema {
         let home = format!(
             "#{}/",
             generator
@@ -110,7 +138,7 @@ mod bridge {
                 }
             });
         };
-        let (mut root, definitions) = (schema.node().into_owned(), generator.definitions_mut());
+        let definitions = generator.definitions_mut();
         if root.descendants().any(|node| node.has(REF)) {
             let mut table: Named = std::mem::take(definitions)
                 .into_iter()

@@ -49,6 +49,7 @@ mod handle;
 
 mod checked;
 mod interface;
+mod standard;
 mod traits;
 mod wrappers;
 

@@ -2,7 +2,7 @@
 
 pub use crate::dialect::{adapt, check_name};
 pub use crate::error::wording::closest;
-pub use crate::handle::{CallSchemaFn, CallSchemaMethods, Parts};
+pub use crate::handle::{CallSchemaFn, CallSchemaMethods, Instances, PARAMETER, Parts};
 pub use crate::interface::{Tagged, last};
 pub use crate::json::MAX_BYTES;
 pub use crate::json::pointer::ancestors;

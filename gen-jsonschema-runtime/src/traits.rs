@@ -19,7 +19,9 @@ use std::borrow::Borrow;
 /// ```
 #[diagnostic::on_unimplemented(
     note = "add `#[derive(JsonSchema)]`; a type with run-time fields gets `RenderedSchema` instead, \
-            and a `nested` or generic one gets neither"
+            and a `nested` one gets neither",
+    note = "a generic type needs the trait on its arguments; if it flattens a parameter, has one in an untagged enum, \
+            or has a const parameter, only the instances that the `roots` setting lists have it"
 )]
 pub trait JsonSchema {
     #[doc(hidden)]

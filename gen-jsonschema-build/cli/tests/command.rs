@@ -376,3 +376,42 @@ fn new_loses_nothing_in_unusual_files() {
     );
     assert_eq!(app.read("build.rs").matches("generate()").count(), 2);
 }
+
+#[test]
+fn new_ports_a_server_from_schemars() {
+    let app = Scratch::app();
+    app.write("Cargo.toml", &format!("{MANIFEST}schemars = \"1\"\n"));
+    let source = "\
+use schemars::{JsonSchema, schema_for};
+
+#[derive(serde::Deserialize, JsonSchema)]
+pub struct Query { range: Range }
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Range { end: u8 }
+
+#[tool]
+fn search(Parameters(query): Parameters<Query>) { schema_for!(Query); }
+";
+    app.write("src/main.rs", source);
+    assert!(
+        app.ok("new --from-schemars --dry-run")
+            .contains("to do: src/main.rs:11:")
+    );
+    assert_eq!(app.read("src/main.rs"), source);
+
+    app.ok("new --from-schemars");
+    let ported = app.read("src/main.rs");
+    for part in [
+        "schema_for};\nuse gen_jsonschema_runtime::JsonSchema;",
+        "#[jsonschema(ignore_unknown)]\npub struct Query",
+        "gen_jsonschema_runtime::JsonSchema)]\n#[serde(deny_unknown_fields)]\n#[jsonschema(nested)]\nstruct Range",
+        "Parameters(gen_jsonschema_runtime::Checked(query)): Parameters<gen_jsonschema_runtime::Checked<Query>>",
+    ] {
+        assert!(ported.contains(part), "{ported}");
+    }
+    assert!(app.read("Cargo.toml").contains("features = [\"schemars\"]"));
+    app.ok("new --from-schemars");
+    assert_eq!(app.read("src/main.rs"), ported);
+}

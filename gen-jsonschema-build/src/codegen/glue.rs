@@ -3,7 +3,7 @@
 use super::schema_fns::SchemaFns;
 use super::{code, option};
 use crate::diagnostic::{self, Diagnostic, Errors, Result};
-use crate::emit::{Emitted, Schemas};
+use crate::emit::{Catalog, Emitted, Schemas};
 use crate::model::{Direction, Marked, Model, Root, Tagging};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -19,14 +19,17 @@ pub struct Glue {
 }
 
 pub struct Writer<'a> {
+    catalog: &'a Catalog,
     model: &'a Model,
     runtime: &'a TokenStream,
     schema_fns: SchemaFns<'a>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(model: &'a Model, runtime: &'a TokenStream) -> Self {
+    pub fn new(catalog: &'a Catalog, runtime: &'a TokenStream) -> Self {
+        let model = &catalog.model;
         Writer {
+            catalog,
             model,
             runtime,
             schema_fns: SchemaFns::new(model, runtime),
@@ -37,6 +40,9 @@ impl<'a> Writer<'a> {
         let (runtime, mut glue) = (self.runtime, Glue::default());
         if let Some(marked) = &root.marked {
             glue.items = self.schema_fns.impls(marked, root.main);
+            if marked.is_generic {
+                glue.items.extend(self.generic_impls(root, marked));
+            }
         }
         let Some(schemas) = schemas else {
             return Ok(glue);
@@ -72,6 +78,48 @@ impl<'a> Writer<'a> {
         Ok(glue)
     }
 
+    /// One impl for all arguments if the type has a template, and else one for each instance in `roots`.
+    fn generic_impls(&self, root: &Root, marked: &Marked) -> TokenStream {
+        let (runtime, ident, mut items) = (self.runtime, code(&marked.ident), TokenStream::new());
+        if let (Some(template), Some(emitted)) =
+            (&root.template, self.catalog.templates.get(&marked.def))
+        {
+            let [declared, given, bounds] = template.generics.each_ref().map(|text| code(text));
+            let parameters: Vec<_> = template.parameters.iter().map(|name| code(name)).collect();
+            let (text, hints) = (&emitted.text, emitted.schema.hints_text());
+            return quote! {
+                #[automatically_derived]
+                impl #declared #runtime::JsonSchema for #ident #given #bounds #(#parameters: #runtime::JsonSchema,)* {
+                    fn schema() -> &'static #runtime::Schema {
+                        static INSTANCES: #runtime::__private::Instances = #runtime::__private::Instances::new();
+                        INSTANCES.of_template(#text, #hints, &[#(<#parameters as #runtime::JsonSchema>::schema()),*])
+                    }
+                }
+            };
+        }
+        for (listed, schemas) in self.catalog.roots() {
+            if let (Some((def, path)), Ok(Some(schemas))) = (&listed.instance, schemas)
+                && *def == marked.def
+            {
+                let (ty, schema) = (code(path), self.embedded(listed, &schemas.main, &mut items));
+                items.extend(quote! {
+                    const _: () = {
+                        #[allow(unused_imports)]
+                        use crate::*;
+                        #[automatically_derived]
+                        impl #runtime::JsonSchema for #ty {
+                            fn schema() -> &'static #runtime::Schema {
+                                static SCHEMA: #runtime::Schema = #schema;
+                                &SCHEMA
+                            }
+                        }
+                    };
+                });
+            }
+        }
+        items
+    }
+
     fn tool_set(
         &self,
         root: &Root,
@@ -100,21 +148,20 @@ impl<'a> Writer<'a> {
         }
         let count = variants.len();
         quote! {
-                    #[automatically_derived]
-                    impl #runtime::ToolSet for #ty {
-                        fn __variants() -> &'static #runtime::__private::Variants {
-                            static TOOLS: [#runtime::__private::Variant; #count] = [#(#variants),*];
-                            static SET: #runtime::__private::Variants =
-                                                        #runtime::__private::Variants {
-                                    tag: #tag,
-                                    content: #content,
-                                    schema: <#ty as #runtime::JsonSchema>::schema,
-                                    tools: &TOOLS,
-                                };
-        &SET
-                        }
-                    }
+            #[automatically_derived]
+            impl #runtime::ToolSet for #ty {
+                fn __variants() -> &'static #runtime::__private::Variants {
+                    static TOOLS: [#runtime::__private::Variant; #count] = [#(#variants),*];
+                    static SET: #runtime::__private::Variants = #runtime::__private::Variants {
+                        tag: #tag,
+                        content: #content,
+                        schema: <#ty as #runtime::JsonSchema>::schema,
+                        tools: &TOOLS,
+                    };
+                    &SET
                 }
+            }
+        }
     }
 
     /// A procedural macro may implement `Deserialize` unseen, and what it reads is unknown.

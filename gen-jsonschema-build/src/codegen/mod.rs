@@ -34,7 +34,7 @@ pub fn generate(
     let mut errors = Vec::new();
     for (index, catalog) in [normally].into_iter().chain(in_tests).enumerate() {
         let is_tested = index > 0;
-        let writer = Writer::new(&catalog.model, &runtime);
+        let writer = Writer::new(catalog, &runtime);
         for (root, schemas) in catalog.roots() {
             let glue = match schemas {
                 Ok(schemas) => writer.glue(root, schemas.as_ref()).map_err(Errors::from),

@@ -1,4 +1,4 @@
-//! `#[jsonschema(…)]`, the keys of `#[schemars(…)]` that we honour, and doc comments.
+//! `#[jsonschema(…)]` and doc comments.
 
 use super::docs;
 use crate::diagnostic::{Diagnostic, Result, Site};
@@ -8,13 +8,15 @@ use crate::tokens::{is_punct, segments_of, separated, spliced};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use serde_json::Value;
 use syn::meta::ParseNestedMeta;
-use syn::parse::Parser;
+
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Lit, LitStr, Meta, Token};
 
 const ANYWHERE: [&str; 4] = ["description", "with", "raw", "example"];
-const ON_TYPES: [&str; 8] = [
+const ON_TYPES: [&str; 10] = [
+    "ignore_unknown",
+    "unroll",
     "name",
     "as_ref",
     "nested",
@@ -24,7 +26,8 @@ const ON_TYPES: [&str; 8] = [
     "title",
     "schema_fn",
 ];
-const ON_FIELDS: [&str; 5] = [
+const ON_FIELDS: [&str; 6] = [
+    "default",
     "ref",
     "title",
     "schema_fn",
@@ -32,7 +35,7 @@ const ON_FIELDS: [&str; 5] = [
     "schema_method_with_field",
 ];
 /// Also on fields, each with its JSON Schema keyword.
-const CONSTRAINTS: [(&str, &str); 12] = [
+pub(super) const CONSTRAINTS: [(&str, &str); 12] = [
     ("minimum", "minimum"),
     ("maximum", "maximum"),
     ("exclusive_minimum", "exclusiveMinimum"),
@@ -83,6 +86,17 @@ pub struct Attributes {
     pub reference: Option<LitStr>,
     pub schema_fn: Option<(SchemaFnKind, syn::Path)>,
     pub constraints: Vec<Constraint>,
+    pub ignore_unknown: bool,
+    pub unroll: Option<u32>,
+    pub default: Option<Value>,
+    /// The type of `#[schemars(with)]`, which is used where source does not tell the JSON.
+    pub fallback: Option<syn::Type>,
+    /// From `#[schemars(skip)]`.
+    pub is_hidden: bool,
+    /// An `Option` must be given all the same.
+    pub is_required: bool,
+    /// Keywords that constrain nothing.
+    pub annotations: Vec<(&'static str, Value)>,
 }
 
 pub struct Constraint {
@@ -90,6 +104,10 @@ pub struct Constraint {
     pub keyword: &'static str,
     pub value: Expr,
     pub site: Site,
+    /// How many lists lie between the field and the values that it is for.
+    pub depth: usize,
+    /// It was written for another crate, which may mean more by it than a schema can. So it never fails the build.
+    pub is_foreign: bool,
 }
 
 impl Attributes {
@@ -115,6 +133,7 @@ pub struct Reader<'a> {
     pub near: &'a Site,
     pub derives_schemars: bool,
     pub errors: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Reader<'_> {
@@ -131,9 +150,12 @@ impl Reader<'_> {
                 }
                 _ if name == "jsonschema" => attribute
                     .parse_nested_meta(|meta| self.own_key(&meta, place, &mut read, &mut seen)),
-                Meta::List(list) if name == "schemars" => {
-                    let keys = syn::meta::parser(|meta| self.schemars_key(&meta, &mut read));
-                    keys.parse2(without_negated(list.tokens.clone()))
+                Meta::List(list) if name == "schemars" || name == "validate" || name == "garde" => {
+                    self.foreign_keys(name, list.tokens.clone(), &mut read)
+                }
+                _ if name == "deprecated" => {
+                    read.annotations.push(("deprecated", true.into()));
+                    continue;
                 }
                 _ => continue,
             };
@@ -162,7 +184,7 @@ impl Reader<'_> {
     }
 
     /// The text of a doc comment, which a macro may have put together.
-    fn doc_text(&self, value: &Expr) -> Result<String> {
+    pub(super) fn doc_text(&self, value: &Expr) -> Result<String> {
         let site = || self.near.at(value.span());
         let unknown = || {
             Diagnostic::at(&site(), "cannot tell the text of this doc comment")
@@ -273,6 +295,15 @@ impl Reader<'_> {
                     meta.error("an example is a literal, or JSON in brackets or braces")
                 })?);
             }
+            "default" => {
+                meta.value()?;
+                let default = json_in(&skip_value(meta)?);
+                read.default = Some(default.ok_or_else(|| {
+                    meta.error("a default is a literal, or JSON in brackets or braces")
+                })?);
+            }
+            "unroll" => read.unroll = Some(meta.value()?.parse::<syn::LitInt>()?.base10_parse()?),
+            "ignore_unknown" => read.ignore_unknown = true,
             "as_ref" => read.as_ref = true,
             "nested" => read.nested = true,
             "output" => read.output = true,
@@ -297,86 +328,14 @@ impl Reader<'_> {
                     keyword,
                     value,
                     site,
+                    depth: 0,
+                    is_foreign: false,
                 });
             }
         }
         seen.push(key);
         Ok(())
     }
-
-    fn schemars_key(&mut self, meta: &ParseNestedMeta, read: &mut Attributes) -> syn::Result<()> {
-        let key = segments_of(&meta.path).join("::");
-        let site = self.near.at(meta.path.span());
-        let mut constrain = |keyword, value| {
-            read.constraints.push(Constraint {
-                keyword,
-                value,
-                site: site.clone(),
-            })
-        };
-        match &*key {
-            "description" | "title" => {
-                let slot = if key == "title" {
-                    &mut read.title
-                } else {
-                    &mut read.description
-                };
-                match self.doc_text(&meta.value()?.parse()?) {
-                    Ok(text) if slot.is_none() => *slot = Some(text),
-                    Ok(_) => {}
-                    Err(error) => self.errors.push(error),
-                }
-            }
-            "regex" if meta.input.peek(Token![=]) => {
-                constrain("pattern", meta.value()?.parse::<LitStr>()?.parse()?)
-            }
-            "range" | "length" | "regex" => meta.parse_nested_meta(|inner| {
-                let keywords: &[_] = match (&*key, &*segments_of(&inner.path).concat()) {
-                    ("range", "min") => &["minimum"],
-                    ("range", "max") => &["maximum"],
-                    ("length", "min") => &["min"],
-                    ("length", "max") => &["max"],
-                    ("length", "equal") => &["min", "max"],
-                    ("regex", "pattern" | "path") => &["pattern"],
-                    (_, other) => return Err(inner.error(format!("`{key}` has no key `{other}`"))),
-                };
-                let value = match inner.value()?.parse()? {
-                    // schemars takes an expression in quotes too.
-                    Expr::Lit(syn::ExprLit {
-                        lit: Lit::Str(code),
-                        ..
-                    }) if !inner.path.is_ident("pattern") => code.parse()?,
-                    value => value,
-                };
-                for keyword in keywords {
-                    constrain(keyword, Expr::clone(&value));
-                }
-                Ok(())
-            })?,
-            _ => {
-                if !self.derives_schemars {
-                    let error =
-                        Diagnostic::at(&site, format!("the schemars key `{key}` is not supported"));
-                    let honoured = "`description`, `title`, `range`, `length` and `regex` are; for the rest, see `#[jsonschema(…)]`";
-                    self.errors.push(error.help(honoured));
-                }
-                skip_value(meta)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// `#[schemars(!into)]` has schemars pass over a key of serde's. We describe what serde does.
-fn without_negated(keys: TokenStream) -> TokenStream {
-    let mut kept = TokenStream::new();
-    for key in separated(keys)
-        .into_iter()
-        .filter(|key| !key.first().is_some_and(|first| is_punct(first, '!')))
-    {
-        kept.extend(quote::quote!(#(#key)*,));
-    }
-    kept
 }
 
 /// The tokens up to the next key.
@@ -389,7 +348,7 @@ pub(super) fn skip_value(meta: &ParseNestedMeta) -> syn::Result<Vec<TokenTree>> 
 }
 
 /// JSON written as Rust tokens, with or without `json!(…)` around it.
-fn json_in(tokens: &[TokenTree]) -> Option<Value> {
+pub(super) fn json_in(tokens: &[TokenTree]) -> Option<Value> {
     match tokens {
         [.., bang, TokenTree::Group(inner)] if is_punct(bang, '!') => {
             json_in(&inner.stream().into_iter().collect::<Vec<_>>())

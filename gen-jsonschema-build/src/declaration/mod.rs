@@ -6,6 +6,7 @@ pub mod call;
 mod configure;
 mod derives;
 mod docs;
+mod foreign;
 mod serde_view;
 
 pub use attributes::{Attributes, Constraint, SchemaFnKind};
@@ -33,6 +34,8 @@ pub struct Declaration {
     pub errors: Errors,
     /// Those that matter only if the fields are what gives the schema.
     pub errors_within: Errors,
+    /// What other crates' attributes ask for, and the schema does not say.
+    pub warnings: Errors,
 }
 
 impl Declaration {
@@ -50,6 +53,7 @@ impl Declaration {
             near: &def.item.site,
             derives_schemars: derives.schemars,
             errors: Vec::new(),
+            warnings: Vec::new(),
         };
         let attributes = reader.read(&input.attrs, Place::Type);
         let errors = std::mem::take(&mut reader.errors);
@@ -68,6 +72,7 @@ impl Declaration {
             configured,
             errors,
             errors_within,
+            warnings: reader.warnings,
         })
     }
 
@@ -102,6 +107,7 @@ pub fn description_of(files: &Files, attributes: &[syn::Attribute], near: &Site)
         near,
         derives_schemars: false,
         errors: Vec::new(),
+        warnings: Vec::new(),
     };
     reader.read(attributes, Place::Variant).description
 }

@@ -45,6 +45,7 @@ pub struct Container {
     pub tagging: Tagging,
     pub denies_unknown: bool,
     pub default: FieldDefault,
+    pub default_fn: Option<syn::Path>,
     pub is_transparent: bool,
     /// The type of `from`, `try_from` or `into`.
     pub proxy: Both<Option<syn::Type>>,
@@ -94,6 +95,8 @@ pub struct Variant {
     pub helper: Both<Option<syn::Path>>,
     pub is_untagged: bool,
     pub is_other: bool,
+    /// It has `#[default]`.
+    pub is_default: bool,
     pub discriminant: Option<syn::Expr>,
     pub fields: Fields,
     pub attributes: Attributes,
@@ -109,6 +112,7 @@ pub struct Field {
     pub is_skipped: Both<bool>,
     pub skip_if: Option<syn::Path>,
     pub default: FieldDefault,
+    pub default_fn: Option<syn::Path>,
     pub helper: Both<Option<syn::Path>>,
     /// From `#[serde_as]`.
     pub adapter: Both<Option<syn::Type>>,
@@ -166,6 +170,7 @@ pub(super) fn read(input: &syn::DeriveInput, reader: &mut Reader) -> Option<Cont
         },
         denies_unknown: attrs.deny_unknown_fields(),
         default: default(attrs.default()),
+        default_fn: default_fn(attrs.default()),
         is_transparent: attrs.transparent(),
         proxy: both(
             attrs.type_from().or(attrs.type_try_from()).cloned(),
@@ -196,6 +201,7 @@ fn variant(variant: &ast::Variant, reader: &mut Reader) -> Variant {
         helper: both(path(attrs.deserialize_with()), path(attrs.serialize_with())),
         is_untagged: attrs.untagged(),
         is_other: attrs.other(),
+        is_default: has(&variant.original.attrs, "default"),
         discriminant: variant
             .original
             .discriminant
@@ -242,6 +248,7 @@ fn field(field: &ast::Field, reader: &mut Reader) -> Field {
         is_skipped: both(attrs.skip_deserializing(), attrs.skip_serializing()),
         skip_if: path(attrs.skip_serializing_if()),
         default: default(attrs.default()),
+        default_fn: default_fn(attrs.default()),
         helper: both(path(attrs.deserialize_with()), path(attrs.serialize_with())),
         adapter,
         adapter_adds_default: adapter_adds_default && is_option,
@@ -345,5 +352,12 @@ fn default(default: &attr::Default) -> FieldDefault {
         attr::Default::None => FieldDefault::None,
         attr::Default::Default => FieldDefault::Trait,
         attr::Default::Path(_) => FieldDefault::Function,
+    }
+}
+
+fn default_fn(default: &attr::Default) -> Option<syn::Path> {
+    match default {
+        attr::Default::Path(function) => Some(function.path.clone()),
+        _ => None,
     }
 }

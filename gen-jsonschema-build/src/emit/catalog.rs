@@ -2,11 +2,13 @@
 
 use super::{Emitted, emit};
 use crate::diagnostic::{Diagnostic, Errors, Result};
-use crate::model::{Kind, Model, NamedId, Root, Table};
-use std::collections::HashSet;
+use crate::model::{DefId, Kind, Model, NamedId, Root, Table, Verdict};
+use std::collections::{HashMap, HashSet};
 
 pub struct Catalog {
     pub model: Model,
+    /// Those of the generic types that have one.
+    pub templates: HashMap<DefId, Emitted>,
     /// One for each root. `None` if it has no schema of its own.
     schemas: Vec<Result<Option<Schemas>, Errors>>,
 }
@@ -22,10 +24,23 @@ pub struct Schemas {
 }
 
 impl Catalog {
-    /// `errors` are what verifying found for each root.
-    pub fn new(model: Model, errors: Vec<Errors>) -> Self {
-        let mut schemas = Vec::new();
-        for (root, errors) in model.roots.iter().zip(errors) {
+    pub fn new(model: Model, verdicts: Vec<Verdict>) -> Self {
+        let (mut schemas, mut templates) = (Vec::new(), HashMap::new());
+        for (
+            root,
+            Verdict {
+                errors,
+                has_template,
+            },
+        ) in model.roots.iter().zip(verdicts)
+        {
+            if let (Some(template), Some(marked), true) =
+                (&root.template, &root.marked, has_template)
+            {
+                let shape = Kind::Named(template.named).into();
+                let emitted = emit(&model.types, &shape, &model.package.settings, &root.site);
+                templates.extend(emitted.map(|emitted| (marked.def, emitted)));
+            }
             schemas.push(match root.described() {
                 _ if !errors.is_empty() => Err(errors),
                 Some(named) => schemas_of(&model, root, named)
@@ -34,7 +49,11 @@ impl Catalog {
                 None => Ok(None),
             });
         }
-        Catalog { model, schemas }
+        Catalog {
+            model,
+            templates,
+            schemas,
+        }
     }
 
     pub fn roots(&self) -> impl Iterator<Item = (&Root, &Result<Option<Schemas>, Errors>)> {

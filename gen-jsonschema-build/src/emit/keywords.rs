@@ -82,6 +82,9 @@ impl Emitter<'_> {
         if shape.equality.is_some() {
             draft.node.hints_mut().equality = shape.equality;
         }
+        if shape.unroll.is_some() {
+            draft.node.hints_mut().unroll = shape.unroll;
+        }
         if shape.reading.is_catch_all {
             draft.node.hints_mut().is_catch_all = true;
         }

@@ -348,9 +348,10 @@ impl<'a> Emitter<'a> {
             return node.with(ADDITIONAL_PROPERTIES, Node::boolean(false));
         };
         let keys = self.child(&rest.keys);
-        if keys
-            .names()
-            .any(|keyword| keyword != TYPE.name && keyword != DESCRIPTION.name)
+        if keys.hints().equality.is_some()
+            || keys
+                .names()
+                .any(|keyword| keyword != TYPE.name && keyword != DESCRIPTION.name)
         {
             node.set(PROPERTY_NAMES, keys);
         }

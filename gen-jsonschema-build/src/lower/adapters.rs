@@ -106,6 +106,9 @@ impl Lowerer<'_, '_> {
                 }
                 Some(shape) => Ok(Some(shape)),
                 None => {
+                    if let Some(shape) = self.read_helper(&name, path, own, scope) {
+                        return Ok(Some(shape));
+                    }
                     let verb = if self.direction() == Direction::Input {
                         "reads"
                     } else {
@@ -116,11 +119,7 @@ impl Lowerer<'_, '_> {
                     if matches!(module.unwrap_or(res), Res::Undeclared(_)) {
                         error = error.because(self.cause_of_mistake(scope));
                     }
-                    Err(needs_line(
-                        error,
-                        &name,
-                        if own.is_some() { "_" } else { "String" },
-                    ))
+                    Err(needs_line(error, &name))
                 }
             },
         }
@@ -177,7 +176,7 @@ impl Lowerer<'_, '_> {
         self.types.intern(adapted)
     }
 
-    fn inside(&self, ty: TyId, index: usize) -> Option<TyId> {
+    pub(super) fn inside(&self, ty: TyId, index: usize) -> Option<TyId> {
         match self.types.get(ty) {
             Ty::Known(_, arguments) | Ty::Tuple(arguments) => arguments.get(index).copied(),
             Ty::Array(item, _) | Ty::Slice(item) => Some(*item),
@@ -219,7 +218,7 @@ impl Lowerer<'_, '_> {
                     site,
                     format!("cannot tell the JSON of the adapter `{path}`"),
                 );
-                Err(needs_line(error, &path, "String"))
+                Err(needs_line(error, &path))
             })
     }
 

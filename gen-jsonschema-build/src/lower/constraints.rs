@@ -5,37 +5,98 @@ use super::{Lowerer, Scope};
 use crate::declaration::Constraint;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::handwritten;
-use crate::model::{Kind, Shape};
+use crate::model::{Array, Kind, Shape};
 use serde_json::Value;
 use std::rc::Rc;
 
 impl Lowerer<'_, '_> {
     pub(super) fn constrain(
         &mut self,
-        shape: Shape,
+        mut shape: Shape,
         constraints: &[Constraint],
         scope: &Scope,
-    ) -> Result<Shape> {
-        let Some(first) = constraints.first() else {
-            return Ok(shape);
-        };
-        let mut shape = self.peel(&shape, &first.site)?;
-        if let Kind::Nullable(inner) = &shape.kind {
-            let inner = self.constrain(Shape::clone(inner), constraints, scope)?;
-            return Ok(Shape {
-                kind: Kind::Nullable(Rc::new(inner)),
-                ..shape
-            });
-        }
+    ) -> Shape {
         for constraint in constraints {
-            let added = self
-                .evaluate(&constraint.value, None, &scope.in_own_attribute())
-                .and_then(|value| add(&mut shape, constraint, &value));
-            self.current().errors.extend(added.err());
+            match self.apply(&shape, constraint, constraint.depth, scope) {
+                Ok(constrained) => shape = constrained,
+                Err(error) if constraint.is_foreign => {
+                    let message = format!(
+                        "this constraint is left out of the schema: {}",
+                        error.message()
+                    );
+                    self.warn(Diagnostic::at(&constraint.site, message), scope);
+                }
+                Err(error) => self.current().errors.push(error),
+            }
         }
-        check_satisfiable(&shape)
-            .map_err(|problem| Diagnostic::at(&first.site, format!("no value fits: {problem}")))?;
+        shape
+    }
+
+    /// `shape` with one constraint on what lies `depth` lists inside it.
+    fn apply(
+        &mut self,
+        shape: &Shape,
+        constraint: &Constraint,
+        depth: usize,
+        scope: &Scope,
+    ) -> Result<Shape> {
+        let mut shape = self.peel(shape, &constraint.site)?;
+        match &shape.kind {
+            // To garde, `inner` also leads into an `Option`.
+            Kind::Nullable(inner) => {
+                let holds_list = matches!(self.peel(inner, &constraint.site)?.kind, Kind::Array(_));
+                let depth = if holds_list {
+                    depth
+                } else {
+                    depth.saturating_sub(1)
+                };
+                shape.kind = Kind::Nullable(Rc::new(self.apply(inner, constraint, depth, scope)?));
+            }
+            Kind::Array(array) if depth > 0 => {
+                let mut array = Array::clone(array);
+                for item in array.prefix.iter_mut().chain(&mut array.rest) {
+                    *item = self.apply(item, constraint, depth - 1, scope)?;
+                }
+                shape.kind = Kind::Array(Rc::new(array));
+            }
+            _ if depth > 0 => return Err(Diagnostic::at(&constraint.site, "`inner` is for lists")),
+            _ => {
+                let value = self.evaluate(&constraint.value, None, &scope.in_own_attribute())?;
+                add(&mut shape, constraint, &value)?;
+                check_satisfiable(&shape).map_err(|problem| {
+                    Diagnostic::at(&constraint.site, format!("no value fits: {problem}"))
+                })?;
+            }
+        }
         Ok(shape)
+    }
+
+    /// Whether the model may send `default`. One that the schema refuses, such as 0 under `minimum = 1`, would mislead.
+    pub(super) fn admits(&self, shape: &Shape, default: &Value) -> bool {
+        let size = match (default, &shape.kind) {
+            (Value::Null, _) => return true,
+            (_, Kind::Nullable(inner)) => return self.admits(inner, default),
+            (Value::String(_), Kind::Named(_) | Kind::Literals(_) | Kind::Union { .. })
+            | (Value::Bool(_), Kind::Bool)
+            | (Value::Object(_), Kind::Object(_)) => return true,
+            (Value::Number(number), Kind::Integer(_) | Kind::Float { .. }) => {
+                number.as_f64().unwrap_or_default()
+            }
+            (Value::Array(items), Kind::Array(_)) => items.len() as f64,
+            (Value::String(text), Kind::String(_)) => text.chars().count() as f64,
+            _ => return false,
+        };
+        shape
+            .keywords
+            .iter()
+            .all(|(keyword, bound)| match (*keyword, bound.as_f64()) {
+                ("minimum" | "minLength" | "minItems", Some(bound)) => size >= bound,
+                ("maximum" | "maxLength" | "maxItems", Some(bound)) => size <= bound,
+                ("exclusiveMinimum", Some(bound)) => size > bound,
+                ("exclusiveMaximum", Some(bound)) => size < bound,
+                ("pattern" | "format", _) => size > 0.0,
+                _ => true,
+            })
     }
 }
 

@@ -30,10 +30,22 @@ impl Lowerer<'_, '_> {
             is_struct: false,
         };
         let direction = self.direction();
-        let variants: Vec<_> = variants
+        let mut variants: Vec<_> = variants
             .iter()
             .filter(|variant| !variant.is_skipped[direction])
             .collect();
+        // serde would still write a hidden variant, and still try one that is untagged.
+        let can_hide = direction == Direction::Input
+            && !matches!(container.tagging, Tagging::Untagged)
+            && !variants.iter().any(|variant| variant.is_untagged);
+        let is_hidden = |variant: &Variant| variant.attributes.is_hidden;
+        if can_hide {
+            variants.retain(|variant| !is_hidden(variant));
+        } else if let Some(variant) = variants.iter().find(|variant| is_hidden(variant)) {
+            let message =
+                "this variant stays in the schema in spite of `skip`, because serde may choose it";
+            self.warn(Diagnostic::at(&variant.site, message), scope);
+        }
         self.check_variants(container, &variants, scope)?;
         let (mut branches, mut units, mut attempts) = (Vec::new(), Vec::new(), Vec::new());
         let mut units_at = None;

@@ -81,6 +81,9 @@ impl Lowerer<'_, '_> {
             Style::Named => {
                 let mut parts: Vec<_> = head.into_iter().map(Part::Own).collect();
                 for field in present {
+                    if self.is_hidden(field, parent) {
+                        continue;
+                    }
                     parts.push(if field.is_flattened {
                         Part::Flattened(self.field(field, parent), field.site.clone())
                     } else {
@@ -89,9 +92,25 @@ impl Lowerer<'_, '_> {
                 }
                 let mut base = Object::record(Vec::new(), parent.container.denies_unknown);
                 base.reading.reads_arrays = parent.is_struct;
+                base.reading.ignores_unknown = parent.declaration.attributes.ignore_unknown;
                 self.merge(base, parts)
             }
         }
+    }
+
+    /// `#[schemars(skip)]` hides a field only where the schema stays true without it.
+    fn is_hidden(&mut self, field: &Field, parent: Parent) -> bool {
+        if !field.attributes.is_hidden {
+            return false;
+        }
+        let ty = self.resolve(&field.ty, parent.scope);
+        let is_needed = self.direction() == Direction::Output
+            || self.requirement(field, ty, parent) == Requirement::Required;
+        if is_needed {
+            let message = "this field stays in the schema in spite of `skip`, because serde needs it or writes it";
+            self.warn(Diagnostic::at(&field.site, message), parent.scope);
+        }
+        !is_needed
     }
 
     fn tuple(&mut self, fields: &[&Field], parent: Parent) -> Result<Shape> {
@@ -138,6 +157,10 @@ impl Lowerer<'_, '_> {
         let wrapper = self.wrapper(ty);
         self.check_optional(field, wrapper, parent);
         let requirement = match direction {
+            Direction::Input if field.attributes.is_required => {
+                shape = shape.without_null();
+                Requirement::Required
+            }
             Direction::Input => self.requirement(field, ty, parent),
             Direction::Output => {
                 let omits_none = parent.container.omits_none
@@ -146,16 +169,8 @@ impl Lowerer<'_, '_> {
                 let tests_none = field.skip_if.as_ref().is_some_and(|test| {
                     segments_of(test).ends_with(&["Option".into(), "is_none".into()])
                 });
-                if let (Kind::Nullable(inner), true, None) = (
-                    &shape.kind,
-                    omits_none || tests_none,
-                    &field.helper[direction],
-                ) {
-                    let inner = Shape::clone(inner);
-                    shape = Shape {
-                        keywords: [&inner.keywords[..], &shape.keywords].concat(),
-                        ..inner.described(shape.description.as_deref())
-                    };
+                if (omits_none || tests_none) && field.helper[direction].is_none() {
+                    shape = shape.without_null();
                 }
                 if omits_none || field.skip_if.is_some() {
                     Requirement::Optional
@@ -166,8 +181,21 @@ impl Lowerer<'_, '_> {
         };
         let has_default =
             field.default != FieldDefault::None || parent.container.default != FieldDefault::None;
+        let is_filled_in = direction == Direction::Input && requirement != Requirement::Required;
+        let value = is_filled_in
+            .then(|| self.default_of(field, parent))
+            .flatten();
+        let value =
+            value.filter(|value| field.attributes.default.is_some() || self.admits(&shape, value));
+        let is_known = value.is_some();
+        shape.keywords.extend(
+            value
+                .filter(|value| !value.is_null())
+                .map(|value| ("default", value)),
+        );
         let default = match requirement {
             _ if !has_default || direction == Direction::Output => Fallback::None,
+            _ if is_known => Fallback::Known,
             Requirement::Distinct if !matches!(wrapper, Some(Known::Optional)) => Fallback::Unknown,
             _ => Fallback::Known,
         };
@@ -261,9 +289,14 @@ impl Lowerer<'_, '_> {
 
     /// The JSON of a field's value.
     pub(super) fn field(&mut self, field: &Field, parent: Parent) -> Shape {
-        let shape = self
-            .field_value(field, parent)
-            .and_then(|shape| self.constrain(shape, &field.attributes.constraints, parent.scope));
+        let value = match &field.attributes.fallback {
+            Some(fallback) => Ok(self.or_fallback(fallback, parent.scope, |lowerer| {
+                lowerer.field_value(field, parent)
+            })),
+            None => self.field_value(field, parent),
+        };
+        let shape =
+            value.map(|shape| self.constrain(shape, &field.attributes.constraints, parent.scope));
         annotated(
             shape.unwrap_or_else(|error| self.invalid(error)),
             &field.attributes,
@@ -319,6 +352,9 @@ impl Lowerer<'_, '_> {
             let shape = self.helper(helper, Some(ty), scope, site)?;
             return Ok(shape.unwrap_or_else(|| self.shape(ty, site).fallible()));
         }
+        if let Some(flags) = self.bitflags(&field.ty, scope) {
+            return Ok(flags);
+        }
         let mut shape = self.shape(ty, site);
         if let (Kind::Named(named), true) =
             (&shape.kind, parent.is_struct && self.derefs_to_def(ty))
@@ -330,6 +366,29 @@ impl Lowerer<'_, '_> {
             });
         }
         Ok(shape)
+    }
+
+    /// `bitflags!` gives its struct one field, of the type `<Flags as PublicFlags>::Internal`.
+    fn bitflags(&mut self, field: &syn::Type, scope: &Scope) -> Option<Shape> {
+        let syn::Type::Path(path) = field else {
+            return None;
+        };
+        if !segments_of(&path.path).ends_with(&["PublicFlags".into(), "Internal".into()]) {
+            return None;
+        } else if self.direction() == Direction::Output {
+            return Some(Shape::string());
+        }
+        let flags = self.associated_constants(scope.this?).into_iter().flatten();
+        let flags = flags.filter(|flag| {
+            flag.item
+                .parse()
+                .is_ok_and(|flag: syn::ItemConst| Some(self.resolve(&flag.ty, scope)) == scope.this)
+        });
+        let names = flags
+            .map(|flag| flag.item.name.clone())
+            .collect::<Vec<_>>()
+            .join("|");
+        Some(Shape::pattern(&format!(r"^(({names})( \| ({names}))*)?$")).fallible())
     }
 
     fn is_nullable(&self, ty: TyId) -> bool {

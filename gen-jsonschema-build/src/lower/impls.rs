@@ -1,7 +1,7 @@
 //! The `impl` blocks of a type.
 
 use super::{Lowerer, Scope};
-use crate::source::{CrateId, Def, DefId, ItemKind, Res, Space};
+use crate::source::{CrateId, Def, DefId, ItemKind, Res, Space, Trait};
 use crate::tokens::segments_of;
 use std::collections::HashMap;
 
@@ -15,12 +15,12 @@ impl Lowerer<'_, '_> {
     pub(super) fn has_deserialize_impl(&mut self, owner: DefId) -> bool {
         let impls = self.impls_of(owner);
         impls.iter().any(|block| {
-            matches!(block.item.kind, ItemKind::DeserializeImpl)
+            matches!(block.item.kind, ItemKind::TraitImpl(Trait::Deserialize, _))
                 && self.program.holds(block.presence, block.module) != Some(false)
         })
     }
 
-    /// Its impls of `Deserialize`, and the inherent ones that may have constants.
+    /// Its impls of the traits that we read, and the inherent ones that may matter.
     pub(super) fn impls_of(&mut self, owner: DefId) -> Vec<Def> {
         let krate = self.program.module(self.program.def(owner).module).krate;
         if !self.impls.contains_key(&krate) {

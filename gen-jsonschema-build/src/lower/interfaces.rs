@@ -74,7 +74,7 @@ impl Lowerer<'_, '_> {
         let name = self.program.def(def).item.name.clone();
         if self.direction() == Direction::Output {
             let error = Diagnostic::at(&site, format!("cannot tell what JSON `dyn {name}` writes"));
-            return Err(needs_line(error, &path, "serde_json::Value"));
+            return Err(needs_line(error, &path));
         }
         let Some((call, registration)) = self
             .registration(def)

@@ -3,11 +3,14 @@
 mod adapters;
 mod constants;
 mod constraints;
+mod defaults;
+mod delegation;
 mod enum_consts;
 mod enums;
 mod explore;
 mod fields;
 mod flatten;
+mod functions;
 mod impls;
 mod interfaces;
 mod known;
@@ -17,6 +20,7 @@ mod roots;
 mod shapes;
 mod ty;
 mod types;
+mod written;
 
 pub use known::ITEMS as KNOWN_ITEMS;
 
@@ -24,7 +28,7 @@ use crate::declaration::{Declaration, Direction};
 use crate::diagnostic::{Diagnostic, Result, Site};
 use crate::model::{Kind, Model, Named, NamedId, Recovery, Root, Shape, Table};
 use crate::source::{DefId, Program};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use ty::{Scope, Ty, TyId, Types};
 
@@ -49,6 +53,9 @@ pub struct Lowerer<'a, 'p> {
     heights: explore::Heights,
     impls: impls::Impls,
     patterns: overrides::Patterns,
+    /// The lines of the `types` setting that have matched something.
+    used_lines: HashSet<String>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl<'a, 'p> Lowerer<'a, 'p> {
@@ -66,6 +73,8 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             heights: HashMap::new(),
             impls: HashMap::new(),
             patterns: HashMap::new(),
+            used_lines: HashSet::new(),
+            warnings: Vec::new(),
         }
     }
 
@@ -77,7 +86,15 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             let message = format!("types nest more than {MAX_NESTING} deep, or grow without end");
             named.errors.push(Diagnostic::at(&named.site, message));
         }
+        let package = &self.program.package;
+        for line in &package.settings.types {
+            if !self.used_lines.contains(&line.pattern) {
+                let message = format!("the `types` line for `{}` matches nothing", line.pattern);
+                self.warnings.push(Diagnostic::at(&line.site, message));
+            }
+        }
         Model {
+            warnings: self.warnings,
             package: Rc::clone(&self.program.package),
             types: self.table,
             roots,
@@ -120,6 +137,34 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             self.parts = outer_parts;
         }
         true
+    }
+
+    /// What `lower` gives, unless that or anything that it reaches has an error, which is then forgotten.
+    fn attempt(&mut self, lower: impl FnOnce(&mut Self) -> Result<Shape>) -> Option<Shape> {
+        let named = self.current();
+        let (errors, depends) = (named.errors.len(), named.depends.len());
+        let shape = lower(self).ok();
+        let mut is_sound = self.current().errors.len() == errors;
+        let (mut pending, mut seen) = (self.current().depends[depends..].to_vec(), HashSet::new());
+        while let (Some(id), true) = (pending.pop(), is_sound) {
+            if seen.insert(id) && seen.len() < MAX_PARTS && self.complete(id) {
+                is_sound = self.table[id].errors.is_empty();
+                pending.extend(&self.table[id].depends);
+            }
+        }
+        let shape = shape.filter(|_| is_sound);
+        if shape.is_none() {
+            self.current().errors.truncate(errors);
+            self.current().depends.truncate(depends);
+        }
+        shape
+    }
+
+    /// Only the user's own code is worth a warning.
+    fn warn(&mut self, warning: Diagnostic, scope: &Scope) {
+        if self.program.is_own(scope.module) {
+            self.warnings.push(warning);
+        }
     }
 
     fn direction(&self) -> Direction {
@@ -170,6 +215,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
                     (outer, _) => outer,
                 },
                 reading: shape.reading.around(inner.reading),
+                unroll: inner.unroll,
             };
         }
         let message =

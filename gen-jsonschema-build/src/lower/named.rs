@@ -90,6 +90,9 @@ impl Lowerer<'_, '_> {
             let message = "a type with parameters cannot have parts that are made at run time";
             return Err(Diagnostic::at(&site, message));
         }
+        for warning in &declaration.warnings {
+            self.warn(warning.clone(), &scope);
+        }
         let attributes = &declaration.attributes;
         let shape = if let Some(shape) = self.given(attributes, Member::default(), &scope, &site)? {
             shape
@@ -99,10 +102,40 @@ impl Lowerer<'_, '_> {
             self.replaced(&self.program.path_of(def), &arguments, scope.module)
         {
             self.shape(replaced, &site).fallible()
+        } else if let Some(fallback) = &attributes.fallback {
+            self.or_fallback(fallback, &scope, |lowerer| {
+                lowerer.derived(def, &declaration, &scope)
+            })
         } else {
             self.derived(def, &declaration, &scope)?
         };
-        Ok(annotated(shape, attributes))
+        let mut shape = annotated(
+            self.constrain(shape, &attributes.constraints, &scope),
+            attributes,
+        );
+        shape.unroll = attributes.unroll;
+        Ok(shape)
+    }
+
+    /// What `lower` gives if source tells the JSON, and else that of the type in `#[schemars(with)]`.
+    ///
+    /// Source comes first because schemars' users often name a looser type, such as `String` for a timestamp.
+    pub(super) fn or_fallback(
+        &mut self,
+        fallback: &syn::Type,
+        scope: &Scope,
+        lower: impl FnOnce(&mut Self) -> Result<Shape>,
+    ) -> Shape {
+        if let Some(shape) = self
+            .attempt(lower)
+            .filter(|shape| !matches!(shape.clone().without_null().kind, Kind::Any))
+        {
+            return shape;
+        }
+        let ty = self.resolve(fallback, &scope.in_own_attribute());
+        let mut shape = self.shape(ty, &scope.near).fallible();
+        shape.reading.is_vouched_for = true;
+        shape
     }
 
     /// The schema that attributes give outright.
@@ -252,7 +285,7 @@ impl Lowerer<'_, '_> {
             }
             (None, _) => error(&format!("it does not derive `{name}`")),
         };
-        Err(needs_line(error, &path, "String"))
+        Err(needs_line(error, &path))
     }
 
     /// With `remote = "Self"` the derive makes only a function, for a hand-written impl to call.
@@ -266,7 +299,10 @@ impl Lowerer<'_, '_> {
     }
 
     fn derived(&mut self, def: DefId, declaration: &Declaration, scope: &Scope) -> Result<Shape> {
-        let flavor = self.flavor(def, declaration, scope)?;
+        let flavor = match self.flavor(def, declaration, scope) {
+            Ok(flavor) => flavor,
+            Err(error) => return scope.this.and_then(|ty| self.read_impl(ty)).ok_or(error),
+        };
         if flavor == Flavor::Text {
             return Ok(Shape::string().fallible());
         }
@@ -304,5 +340,8 @@ pub(super) fn annotated(mut shape: Shape, attributes: &Attributes) -> Shape {
             .keywords
             .push(("examples", attributes.examples.clone().into()));
     }
+    shape
+        .keywords
+        .extend(attributes.annotations.iter().cloned());
     shape.described(attributes.description.as_deref())
 }

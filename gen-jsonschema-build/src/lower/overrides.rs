@@ -40,6 +40,7 @@ impl Lowerer<'_, '_> {
                 .into_iter()
                 .max_by_key(|(_, pattern)| (!pattern.contains('*'), pattern.len()))
             {
+                self.used_lines.insert(line.pattern.clone());
                 return Some((
                     line.replacement.clone(),
                     Scope::of_settings(krate.root, &line.site),
@@ -154,13 +155,11 @@ impl Lowerer<'_, '_> {
 }
 
 /// Adds the help that a line of the `types` setting is the fix.
-pub(super) fn needs_line(error: Diagnostic, path: &str, value: &str) -> Diagnostic {
-    let line = format!("[package.metadata.jsonschema.types]\n\"{path}\" = \"{value}\"");
-    let meaning = match value {
-        "_" => "\"_\" is the field's own type; any other Rust type will do, or { schema = '{…}' }",
-        _ => "the value is any Rust type with the same JSON, or { schema = '{…}' }",
-    };
+///
+/// The value is left for the user to choose, since a guess would build and then decode nothing.
+pub(super) fn needs_line(error: Diagnostic, path: &str) -> Diagnostic {
+    let line = format!("[package.metadata.jsonschema.types]\n\"{path}\" = \"…\"");
     error
         .help(format!("say what its JSON is, in Cargo.toml:\n{line}"))
-        .help(meaning)
+        .help("the value is a Rust type with the same JSON, \"_\" for a field's own type, or { schema = '{…}' }")
 }

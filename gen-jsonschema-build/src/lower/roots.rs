@@ -3,9 +3,11 @@
 use super::{Lowerer, Scope, Ty, TyId};
 use crate::declaration::{Data, Declaration, Derives, Direction, call};
 use crate::diagnostic::{Cause, Diagnostic, Result, Site};
-use crate::model::{Marked, NamedId, Root};
+use crate::model::{Marked, NamedId, Root, Template};
 use crate::source::{CrateId, DefId, ItemKind, Reach, Res, Space};
 use crate::tokens::segments_of;
+use gen_jsonschema_runtime::__private::PARAMETER;
+use quote::quote;
 use std::rc::Rc;
 
 impl Lowerer<'_, '_> {
@@ -40,7 +42,13 @@ impl Lowerer<'_, '_> {
         for krate in self.program.targets.clone() {
             let scope = Scope::of_settings(self.program.krate(krate).root, site);
             if let Some((ty, name)) = self.resolve_root(&written, &scope) {
-                return Ok(self.root_of(Ok(ty), &name, site));
+                let mut root = self.root_of(Ok(ty), &name, site);
+                if let Ty::Def(def, arguments) = self.types.get(ty)
+                    && !arguments.is_empty()
+                {
+                    root.instance = Some((*def, path.to_owned()));
+                }
+                return Ok(root);
             }
         }
         Err(
@@ -141,6 +149,9 @@ impl Lowerer<'_, '_> {
                 root.errors
                     .extend(declaration.errors_within.iter().cloned());
             }
+            if !attributes.nested {
+                root.template = self.template(marked.def, &declaration.generics, &root.site);
+            }
             return;
         }
 
@@ -177,6 +188,46 @@ impl Lowerer<'_, '_> {
                 }
             }
         }
+    }
+
+    /// The type with placeholders for its arguments, which the runtime replaces with their schemas.
+    fn template(&mut self, def: DefId, generics: &syn::Generics, site: &Site) -> Option<Template> {
+        if generics.const_params().next().is_some() {
+            return None;
+        }
+        let parameters: Vec<_> = generics
+            .type_params()
+            .map(|parameter| parameter.ident.to_string())
+            .collect();
+        // An array can be neither flattened nor a key, so each such use of a parameter fails, as it must.
+        let placeholder = |index| {
+            Ty::Given(Rc::new(
+                serde_json::json!({ "type": "array", PARAMETER: index }),
+            ))
+        };
+        let arguments = (0..parameters.len())
+            .map(|index| self.types.intern(placeholder(index)))
+            .collect();
+        let ty = self.types.intern(Ty::Def(def, arguments));
+        let direction = self.main_direction(ty);
+        let named = self.name(ty, direction, site);
+        self.explore(named).ok()?;
+        let (declared, given, _) = generics.split_for_impl();
+        let bounds = generics
+            .where_clause
+            .iter()
+            .flat_map(|clause| &clause.predicates);
+        let generics = [
+            quote!(#declared),
+            quote!(#given),
+            quote!(where #(#bounds,)*),
+        ]
+        .map(|code| code.to_string());
+        Some(Template {
+            named,
+            generics,
+            parameters,
+        })
     }
 
     /// The direction in which a root is described: as it is read, unless it is only ever written.

@@ -77,7 +77,7 @@ impl Lowerer<'_, '_> {
             what,
             is_key: false,
         };
-        let unknown = |message: String| needs_line(Diagnostic::at(site, message), path, "String");
+        let unknown = |message: String| needs_line(Diagnostic::at(site, message), path);
         if let Some(range) = known::integer(path) {
             let shape = Shape::from(Kind::Integer(range));
             return Ok(if path.ends_with("128") {

@@ -206,7 +206,7 @@ impl Lowerer<'_, '_> {
         } else {
             error.cause()
         };
-        Some(needs_line(error.because(cause), path, "…"))
+        Some(needs_line(error.because(cause), path))
     }
 
     pub(super) fn resolve_arguments(

@@ -7,6 +7,7 @@ mod shape;
 
 pub use crate::declaration::call::{SHELVES, hash, shelf_of};
 pub use crate::declaration::{Direction, SchemaFnKind, Tagging};
+pub use crate::source::DefId;
 pub use named::{Named, NamedId, Owner, SchemaFn, Table, ToolVariant, ValueField};
 pub use reading::{Attempt, Buffer, Hazard, Recovery};
 pub use shape::{
@@ -15,13 +16,14 @@ pub use shape::{
 
 use crate::cargo::Package;
 use crate::diagnostic::{Diagnostic, Errors, Site};
-use crate::source::{CrateId, DefId};
+use crate::source::CrateId;
 use std::rc::Rc;
 
 pub struct Model {
     pub package: Rc<Package>,
     pub types: Table,
     pub roots: Vec<Root>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// A type that was asked for: by the derive, by the `roots` setting, or on the command line.
@@ -36,10 +38,21 @@ pub struct Root {
     pub output: Option<NamedId>,
     /// What it writes, for `Checked` to present. It gets no file, and its errors are not reported.
     pub implied_output: Option<NamedId>,
+    /// A generic type with a placeholder for each parameter. Like `implied_output`, it is used only if it is sound.
+    pub template: Option<Template>,
+    /// For an instance that the `roots` setting lists: the generic type, and the instance as it is spelt there.
+    pub instance: Option<(DefId, String)>,
     /// How its variants are tagged, if each is a tool.
     pub tools: Option<Tagging>,
     /// Those that belong to no named type.
     pub errors: Errors,
+}
+
+pub struct Template {
+    pub named: NamedId,
+    /// The impl's parameters, the type's arguments and the `where` clause, as code.
+    pub generics: [String; 3],
+    pub parameters: Vec<String>,
 }
 
 /// A type that has our derive, as generated code must know it.
@@ -71,6 +84,8 @@ impl Root {
             main: None,
             output: None,
             implied_output: None,
+            template: None,
+            instance: None,
             tools: None,
             errors: Vec::new(),
         }
@@ -89,4 +104,11 @@ pub fn name_clash(site: &Site, other: &Site, message: String) -> Diagnostic {
     Diagnostic::at(site, message)
         .related(other, "the other one")
         .help("give one of them another: `#[jsonschema(name = \"…\")]`")
+}
+
+/// What verifying has found out about a root.
+pub struct Verdict {
+    pub errors: Errors,
+    /// Its template is right whatever the arguments are.
+    pub has_template: bool,
 }

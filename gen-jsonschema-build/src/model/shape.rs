@@ -21,6 +21,8 @@ pub struct Shape {
     /// The fields by which code gets from the enclosing struct to this value.
     pub access: Option<Rc<str>>,
     pub reading: Reading,
+    /// How many levels of this recursive type a dialect without recursion spells out.
+    pub unroll: Option<u32>,
 }
 
 #[derive(Clone, Default)]
@@ -84,7 +86,7 @@ pub struct Literals {
     pub index: Option<u32>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Array {
     pub prefix: Vec<Shape>,
     pub rest: Option<Shape>,
@@ -271,6 +273,16 @@ impl Shape {
 
     pub fn nullable(self) -> Self {
         Kind::Nullable(Rc::new(self)).into()
+    }
+
+    pub fn without_null(self) -> Self {
+        let Kind::Nullable(inner) = &self.kind else {
+            return self;
+        };
+        Shape {
+            keywords: [&inner.keywords[..], &self.keywords].concat(),
+            ..Shape::clone(inner).described(self.description.as_deref())
+        }
     }
 
     pub fn described(self, description: Option<&str>) -> Self {

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::diagnostic::{Diagnostic, Site};
 use crate::tokens::{is_ident, is_punct, segments, separated, spliced, string, unraw};
-use proc_macro2::TokenTree;
+use proc_macro2::{TokenStream, TokenTree};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -26,6 +26,7 @@ pub(super) struct Place {
     pub folders: Rc<Folders>,
 }
 
+#[derive(Default)]
 pub(super) struct Folders {
     /// What `#[path]` is relative to.
     for_paths: PathBuf,
@@ -215,7 +216,7 @@ impl Program<'_> {
                 }
                 self.bind(&name, Meaning::ExternCrate(item.name.clone()), item, place);
             }
-            ItemKind::InherentImpl(_) | ItemKind::DeserializeImpl => self.attach(item, place),
+            ItemKind::InherentImpl(_) | ItemKind::TraitImpl(..) => self.attach(item, place),
             ItemKind::MacroRules(rules) => self.define_macro(item, rules, place),
             ItemKind::MacroCall(arguments) => self.add_call(Call {
                 item: Rc::clone(item),
@@ -223,6 +224,33 @@ impl Program<'_> {
                 place: place.clone(),
             }),
         }
+    }
+
+    /// A module that holds the `items` of a function's body, and sees all that the function sees.
+    pub fn block_module(&mut self, function: &Def, items: TokenStream) -> ModuleId {
+        let key = (function.module, Rc::clone(&function.position));
+        if let Some(module) = self.blocks.get(&key) {
+            return *module;
+        }
+        let outer = self.module(function.module);
+        let (krate, path) = (outer.krate, outer.path.clone());
+        let module = self.add_module(krate, Some(function.module), path, function.presence);
+        self.module_mut(module).is_block = true;
+        self.blocks.insert(key, module);
+        let place = Place {
+            module,
+            presence: Truth::YES,
+            position: Rc::clone(&function.position),
+            macro_scope: module,
+            expansion: None,
+            folders: Rc::default(),
+        };
+        let items = quote::quote!(use super::*; #items);
+        self.collect(
+            &super::items::split(&function.item.site.file, items),
+            &place,
+        );
+        module
     }
 
     fn def_at(&self, item: &Rc<Item>, place: &Place) -> Def {

@@ -1,6 +1,6 @@
 //! Splits tokens into items without parsing them.
 //!
-//! Function bodies are never looked at, and `syn` sees only the items that a marked type reaches.
+//! Most function bodies are never looked at, and `syn` sees only the items that a marked type reaches.
 //! That is most of the generator's speed, and why unrelated code, however new its syntax, cannot
 //! block a build.
 
@@ -50,18 +50,27 @@ pub enum ItemKind {
     ExternCrate,
     /// It has no tokens.
     Trait,
-    /// A function or a static. Only its name matters, so it has no tokens.
+    /// A function or a static. It has tokens only if a schema [may depend on its body](may_matter).
     Value,
     /// It has no tokens.
     Module(Option<Body>),
-    /// With its constants, and the macro calls that may make some. Its tokens are its header.
+    /// With its constants, the macro calls that may make some, and the functions that may matter. Its tokens are its
+    /// header.
     InherentImpl(Vec<Rc<Item>>),
-    /// Its tokens are its header.
-    DeserializeImpl,
+    /// With its braces. Its tokens are its header.
+    TraitImpl(Trait, Group),
     /// It has no tokens.
     MacroRules(Group),
     /// Its tokens are the macro's path.
     MacroCall(Group),
+}
+
+/// The traits whose hand-written impls are read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trait {
+    Deserialize,
+    Serialize,
+    Default,
 }
 
 /// The content of a file, of an inline module, or of a macro's expansion.
@@ -86,7 +95,7 @@ impl Item {
         let mut tokens: TokenStream = self.tokens.iter().cloned().collect();
         if matches!(
             self.kind,
-            ItemKind::InherentImpl(_) | ItemKind::DeserializeImpl
+            ItemKind::InherentImpl(_) | ItemKind::TraitImpl(..)
         ) {
             tokens.extend([TokenTree::from(Group::new(
                 Delimiter::Brace,
@@ -295,7 +304,7 @@ fn add_item(file: &Rc<File>, extent: &Extent, items: &mut Vec<Item>) {
         for mut item in inner {
             if matches!(
                 item.kind,
-                ItemKind::InherentImpl(_) | ItemKind::DeserializeImpl
+                ItemKind::InherentImpl(_) | ItemKind::TraitImpl(..)
             ) {
                 item.attributes.extend(attributes());
                 items.push(item);
@@ -349,7 +358,7 @@ fn classify<'a>(
         "fn" | "static" => (
             ItemKind::Value,
             ident(1).filter(|name| name != "mut").or(ident(2))?,
-            &[],
+            if may_matter(tokens) { extent.all } else { &[] },
         ),
         "mod" => {
             let body = braces.map(|braces| split(file, braces.stream()));
@@ -383,6 +392,30 @@ fn classify<'a>(
     })
 }
 
+/// Whether a function takes a deserializer or a serializer, or is short enough to be just a default value.
+///
+/// An edit to any other body leaves the file's outline as it was, and so costs no run of the generator.
+fn may_matter(function: &[TokenTree]) -> bool {
+    const MAX_DEFAULT_TOKENS: usize = 24;
+    let [_, _, signature @ .., TokenTree::Group(body)] = function else {
+        return false;
+    };
+    let is_codec =
+        |token: &TokenTree| is_ident(token, "Deserializer") || is_ident(token, "Serializer");
+    let parameters = signature
+        .iter()
+        .find_map(|token| group(token, Delimiter::Parenthesis));
+    match parameters.map(Group::stream) {
+        None => false,
+        Some(none) if none.is_empty() => {
+            signature.len() > 1 && body.stream().into_iter().nth(MAX_DEFAULT_TOKENS).is_none()
+        }
+        Some(parameters) => {
+            signature.iter().any(is_codec) || parameters.into_iter().any(|token| is_codec(&token))
+        }
+    }
+}
+
 /// `header` is what stands between `impl` and the braces.
 fn classify_impl(file: &Rc<File>, header: &[TokenTree], braces: &Group) -> Option<ItemKind> {
     let header = spliced(header.iter().cloned());
@@ -397,7 +430,10 @@ fn classify_impl(file: &Rc<File>, header: &[TokenTree], braces: &Group) -> Optio
         .is_some_and(|next| is_ident(next, "for"))
     {
         let mut constants = split(file, braces.stream()).items;
-        constants.retain(|item| matches!(item.kind, ItemKind::Const | ItemKind::MacroCall(_)));
+        constants.retain(|item| match item.kind {
+            ItemKind::Value => !item.tokens.is_empty(),
+            _ => matches!(item.kind, ItemKind::Const | ItemKind::MacroCall(_)),
+        });
         return (!constants.is_empty()).then_some(ItemKind::InherentImpl(constants));
     }
     // Under any other name, `Deserialize` still shows by its lifetime and its method.
@@ -411,7 +447,14 @@ fn classify_impl(file: &Rc<File>, header: &[TokenTree], braces: &Group) -> Optio
                 .iter()
                 .any(|item| item.name == "deserialize")
     };
-    (is_ident(path.last()?, "Deserialize") || is_renamed()).then_some(ItemKind::DeserializeImpl)
+    let implemented = match &*path.last()?.to_string() {
+        "Deserialize" => Trait::Deserialize,
+        "Serialize" => Trait::Serialize,
+        "Default" => Trait::Default,
+        _ if is_renamed() => Trait::Deserialize,
+        _ => return None,
+    };
+    Some(ItemKind::TraitImpl(implemented, braces.clone()))
 }
 
 fn skip_generics(tokens: &[TokenTree]) -> &[TokenTree] {

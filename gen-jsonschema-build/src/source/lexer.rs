@@ -149,10 +149,13 @@ fn write(attributes: &[TokenStream], items: &[Rc<Item>], outline: &mut String) {
         let header = || item.tokens.iter().cloned().collect::<TokenStream>();
         let name = &item.ident;
         match &item.kind {
-            ItemKind::Value => *outline += &format!("{}fn {name};", prefix(item)),
+            ItemKind::Value if item.tokens.is_empty() => {
+                *outline += &format!("{}fn {name};", prefix(item))
+            }
             ItemKind::Trait => *outline += &format!("{}trait {name} {{}}", prefix(item)),
-            ItemKind::DeserializeImpl => {
-                *outline += &format!("{}{} {{ fn deserialize; }}", prefix(item), header())
+            ItemKind::TraitImpl(_, body) => {
+                let body = &item.site.file.text[body.span().byte_range()];
+                *outline += &format!("{}{} {body}", prefix(item), header())
             }
             ItemKind::InherentImpl(constants) => {
                 *outline += &format!("{}{} {{", prefix(item), header());

@@ -12,7 +12,7 @@ mod macros;
 mod resolve;
 
 pub use cfg::{Cfg, Truth};
-pub use items::{Item, ItemKind};
+pub use items::{Item, ItemKind, Trait};
 pub use lexer::Lexer;
 pub use macros::crate_of_marker;
 pub use resolve::{KnownItems, Reach, Res, Space};
@@ -61,6 +61,8 @@ pub struct Program<'a> {
     imports: Vec<Import>,
     /// Every name that an import gives to something that has another.
     renames: HashSet<String>,
+    /// The module of each function body that has items, by the function's module and position.
+    blocks: HashMap<(ModuleId, Position), ModuleId>,
     macros: macros::Macros,
     resolver: resolve::Resolver,
 }
@@ -88,6 +90,8 @@ pub struct Module {
     /// Below the crate root, with `::` before each segment.
     pub path: String,
     parent: Option<ModuleId>,
+    /// It stands for the body of a function.
+    is_block: bool,
     /// Whether it is compiled, given the `cfg` of the modules around it too.
     presence: Truth,
     /// Its file, until that is read.
@@ -172,6 +176,7 @@ impl<'a> Program<'a> {
             defs: Vec::new(),
             imports: Vec::new(),
             renames: HashSet::new(),
+            blocks: HashMap::new(),
             macros: macros::Macros::default(),
             resolver: resolve::Resolver::new(known),
         };
@@ -222,6 +227,7 @@ impl<'a> Program<'a> {
             krate,
             path,
             parent,
+            is_block: false,
             presence,
             unopened: None,
             names: HashMap::new(),
@@ -306,6 +312,7 @@ impl<'a> Program<'a> {
             let def = self.def(*id);
             matches!(def.item.kind, ItemKind::Data | ItemKind::Alias)
                 && self.module(def.module).krate == krate
+                && !self.module(def.module).is_block
         };
         let mut types: Vec<_> = (0..self.defs.len()).map(DefId).filter(is_wanted).collect();
         types.sort_by_key(|id| &self.def(*id).position);

@@ -5,6 +5,7 @@ mod configuration;
 mod constants;
 mod dependencies;
 mod docs;
+mod handwritten;
 mod limits;
 mod macros;
 mod names;
@@ -91,6 +92,7 @@ struct Outcome {
     files: Option<BTreeMap<String, String>>,
     /// Why they are.
     deferred: String,
+    warnings: Vec<String>,
     /// The Rust files that were read.
     read: Vec<PathBuf>,
 }
@@ -141,6 +143,7 @@ fn run_job(fixture: &str, job: &Job) -> Result<Outcome, String> {
             rust: generated.rust.replace("\\\"", "\""),
             files,
             deferred,
+            warnings: generated.warnings,
             read,
         })
     })

@@ -6,11 +6,14 @@ mod recovery;
 mod swallowing;
 
 use crate::diagnostic::{Diagnostic, Errors};
-use crate::model::{Direction, Model, Named, NamedId, Owner, Root};
+use crate::model::{Direction, Kind, Model, Named, NamedId, Owner, Recovery, Root, Shape, Verdict};
+use gen_jsonschema_runtime::__private::PARAMETER;
 use std::collections::{HashMap, HashSet};
 
 /// For each root, every error that stands between it and its schema.
-pub fn errors(model: &Model) -> Vec<Errors> {
+///
+/// A template's errors are not the user's: they only mean that each instance must be listed, so the template is dropped.
+pub fn verdicts(model: &Model) -> Vec<Verdict> {
     let mut verifier = Verifier {
         model,
         errors: HashMap::new(),
@@ -32,9 +35,45 @@ struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
-    fn root(&mut self, root: &Root) -> Errors {
-        let mut errors = root.errors.clone();
-        let mut pending: Vec<_> = root.main.into_iter().chain(root.output).collect();
+    fn root(&mut self, root: &Root) -> Verdict {
+        let template = root.template.as_ref().map(|template| template.named);
+        Verdict {
+            errors: self.reached_from(
+                root.main.into_iter().chain(root.output).collect(),
+                root.errors.clone(),
+            ),
+            has_template: template.is_some_and(|id| {
+                self.reached_from(vec![id], Vec::new()).is_empty() && !self.retries_a_parameter(id)
+            }),
+        }
+    }
+
+    /// Whether serde goes on after an error in a parameter, so that soundness depends on the argument.
+    fn retries_a_parameter(&self, template: NamedId) -> bool {
+        let table = &self.model.types;
+        let has_parameter = |shape: &Shape| {
+            recovery::find(
+                table,
+                shape,
+                |shape| matches!(&shape.kind, Kind::Given(schema) if schema.get(PARAMETER).is_some()),
+            )
+        };
+        let (mut pending, mut seen) = (vec![template], HashSet::new());
+        while let Some(named) = pending.pop().map(|id| &table[id]) {
+            let retries = named.attempts.iter().any(|attempt| attempt.is_untagged)
+                || named
+                    .recoveries
+                    .iter()
+                    .any(|recovery| !matches!(recovery, Recovery::Set { .. }));
+            if retries && has_parameter(&named.body) {
+                return true;
+            }
+            pending.extend(named.depends.iter().filter(|id| seen.insert(**id)));
+        }
+        false
+    }
+
+    fn reached_from(&mut self, mut pending: Vec<NamedId>, mut errors: Errors) -> Errors {
         let mut reached = HashSet::new();
         while let Some(id) = pending.pop() {
             if !self.sound.contains(&id) && reached.insert(id) {

@@ -12,7 +12,7 @@ use proc_macro::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenSt
 ///
 /// The crate root must include the generated file:
 /// `include!(concat!(env!("OUT_DIR"), "/jsonschema_gen.rs"));`
-#[proc_macro_derive(JsonSchema, attributes(jsonschema, schemars))]
+#[proc_macro_derive(JsonSchema, attributes(jsonschema, schemars, validate, garde))]
 pub fn derive_json_schema(input: TokenStream) -> TokenStream {
     let Some(call) = call::read(input) else {
         return TokenStream::new();

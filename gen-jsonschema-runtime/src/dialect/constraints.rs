@@ -84,9 +84,11 @@ fn sentence(node: &Node, keyword: &str) -> Option<String> {
         "maxProperties" => "Maximum properties",
         "default" if !value.is_null() => "Default",
         "examples" => "Examples",
+        "deprecated" => return value.as_bool()?.then(|| "Deprecated.".to_owned()),
         "format" => return Some(format!("Format: {}.", value.as_str()?)),
         "pattern" => return Some(format!("Must match the pattern `{}`.", value.as_str()?)),
         "uniqueItems" => return value.as_bool()?.then(|| "Items must be unique.".to_owned()),
+        "propertyNames" if value == json!({ "type": "string" }) => return None,
         "propertyNames" | "patternProperties" | "dependentRequired" | "minContains"
         | "maxContains" => {
             return Some(format!("Must satisfy {}.", json!({ keyword: value })));

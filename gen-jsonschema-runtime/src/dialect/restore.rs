@@ -397,6 +397,11 @@ impl<'t> Restorer<'t> {
             is_first = false;
             let from = Path::Key(from, &key);
             let Some(position) = exact.or_else(|| keys::aliased(rule, &key)) else {
+                if object.rest.is_none() && rule.hints().ignores_unknown {
+                    self.cost.slips += 1;
+                    cursor.skip()?;
+                    continue;
+                }
                 self.key(&key, &from);
                 match object.rest {
                     Some(rest) => self.value(cursor, &wire[rest], &from)?,

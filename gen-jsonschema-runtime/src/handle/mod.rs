@@ -1,8 +1,10 @@
 //! A JSON Schema, and what is derived from it on first use.
 
 mod builder;
+mod instances;
 mod render;
 
+pub use instances::{Instances, PARAMETER};
 pub use render::{CallSchemaFn, CallSchemaMethods, Field, Parts};
 
 use crate::dialect::{Dialect, DialectError};

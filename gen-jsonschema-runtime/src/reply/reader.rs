@@ -139,6 +139,17 @@ impl Reader {
         )
     }
 
+    /// Also takes the value without its box where it has a key `value` of its own, as a `Checked` field is given it.
+    pub fn decode_boxed_or_plain<T: DeserializeOwned>(&self, tape: &Tape) -> Result<T, Error> {
+        if self.is_boxed
+            && self.restore_valid(&|| tape.cursor()).is_err()
+            && self.original.validate(tape.cursor()).is_ok()
+        {
+            return self.original.decode(tape.cursor());
+        }
+        self.decode_tape(tape, &Wrapping::NONE)
+    }
+
     /// `direct` is a cursor on the reply without its box, and `reply` makes one on all of it.
     fn decode<'a, T: DeserializeOwned>(
         &self,

@@ -36,6 +36,8 @@ pub struct Hints {
     pub tag_index: Option<u32>,
     /// On an object: other keys in a reply are dropped.
     pub ignores_unknown: bool,
+    /// On a recursive definition: how many levels a dialect without recursion spells out.
+    pub unroll: Option<u32>,
     /// On a part that is made at run time: it is inside an `Option`, so null is accepted whatever it turns out to be.
     pub is_rendered_or_null: bool,
     /// On a `$ref`: it came with its definition from another schema, so a later one of that name is not meant.
@@ -134,6 +136,7 @@ impl Hints {
         reads_arrays: false,
         tag_index: None,
         ignores_unknown: false,
+        unroll: None,
         is_rendered_or_null: false,
         is_bound: false,
         encoding: None,
@@ -177,6 +180,7 @@ impl Hints {
         for (name, number) in [
             ("equality", self.equality.map(|equality| equality as u32)),
             ("index", self.tag_index),
+            ("unroll", self.unroll),
         ] {
             if let Some(number) = number {
                 add(name, &number.to_string(), "");
@@ -213,6 +217,7 @@ impl Hints {
                     .ok()
                     .map(|number: usize| Equality::ALL[number])
             }
+            "unroll" => self.unroll = first.parse().ok(),
             "index" => self.tag_index = first.parse().ok(),
             "alias" => drop(self.aliases.insert(first.to_owned(), second.to_owned())),
             "null_differs" => self.member(first).null_differs = true,

@@ -14,6 +14,8 @@ struct Edit {
     original: String,
     /// By byte offset in the original. A set, so that asking twice inserts once.
     insertions: BTreeSet<(usize, bool, String)>,
+    /// The start and the end of each stretch that is deleted.
+    deletions: BTreeMap<usize, usize>,
     replacement: Option<String>,
 }
 
@@ -51,6 +53,20 @@ impl Edits {
         let edit = self.file(path)?;
         edit.insertions
             .insert((edit.offset(at), false, text.to_owned()));
+        Ok(())
+    }
+
+    /// Puts `text` in the place of the code from `start` to `end`.
+    pub fn overwrite(
+        &mut self,
+        path: &Path,
+        (start, end): (LineColumn, LineColumn),
+        text: &str,
+    ) -> Result<(), Failure> {
+        let edit = self.file(path)?;
+        edit.deletions.insert(edit.offset(start), edit.offset(end));
+        edit.insertions
+            .insert((edit.offset(start), true, text.to_owned()));
         Ok(())
     }
 
@@ -180,11 +196,13 @@ impl Edit {
             };
             return self.mark().to_owned() + &lines.map(line).collect::<String>();
         }
-        let mut result = self.original.clone();
-        for (offset, _, text) in self.insertions.iter().rev() {
-            result.insert_str(*offset, &text.replace('\n', line_end));
+        let (mut result, mut copied) = (String::new(), 0);
+        for (offset, _, text) in &self.insertions {
+            result += self.original.get(copied..*offset).unwrap_or_default();
+            result += &text.replace('\n', line_end);
+            copied = copied.max(*self.deletions.get(offset).unwrap_or(offset));
         }
-        result
+        result + &self.original[copied..]
     }
 }
 

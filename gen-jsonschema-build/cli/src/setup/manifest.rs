@@ -43,6 +43,32 @@ pub fn depend(
     Ok(package.replace('-', "_"))
 }
 
+/// Turns on a feature of a dependency that the manifest has.
+pub fn add_feature(
+    manifest: &mut DocumentMut,
+    workspace: &Workspace,
+    package: &str,
+    feature: &str,
+) {
+    let key = workspace
+        .key_of(manifest, "dependencies", package)
+        .map(|key| key.to_string());
+    let entry = &mut manifest["dependencies"][key.as_deref().unwrap_or(package)];
+    if let Some(version) = entry.as_str() {
+        *entry = value(InlineTable::from_iter([("version", version)]));
+    }
+    if let Some(features) = entry["features"]
+        .or_insert(value(Array::new()))
+        .as_array_mut()
+        && !features.iter().any(|known| known.as_str() == Some(feature))
+    {
+        features.push(feature);
+    }
+    if let Some(table) = entry.as_inline_table_mut() {
+        table.fmt();
+    }
+}
+
 /// Lists a type that no derive can be put on.
 pub fn add_root(manifest: &mut DocumentMut, path: &str) -> Result<(), Failure> {
     let roots = table_at(manifest, &["package", "metadata", "jsonschema"])?

@@ -2,6 +2,7 @@
 
 mod edits;
 mod manifest;
+mod port;
 
 use crate::workspace::{BUILD_CRATE, Workspace};
 use crate::{Failure, Generate, inspect, project};
@@ -17,6 +18,9 @@ pub struct New {
     /// The types to mark, by name or path
     #[arg(long, value_delimiter = ',', value_name = "TYPE,...")]
     types: Vec<String>,
+    /// Port the package from schemars, and list what is left to do by hand
+    #[arg(long)]
+    from_schemars: bool,
     /// Write the schemas too
     #[arg(long)]
     generate: bool,
@@ -86,6 +90,20 @@ pub fn run(workspace: &Workspace, new: &New, output: &mut String) -> Result<(), 
             None => manifest::add_root(&mut manifest, &ty.path)?,
         }
     }
+    let mut by_hand = String::new();
+    if new.from_schemars {
+        let port = port::run(&mut edits, folder, &runtime)?;
+        if port.uses_checked {
+            manifest::add_feature(
+                &mut manifest,
+                workspace,
+                "gen-jsonschema-runtime",
+                "schemars",
+            );
+        }
+        including.extend(port.crate_roots);
+        by_hand = port.by_hand;
+    }
     if including.is_empty() {
         including.extend(crate_roots.into_iter().next());
     }
@@ -110,10 +128,11 @@ pub fn run(workspace: &Workspace, new: &New, output: &mut String) -> Result<(), 
     }
 
     if new.dry_run {
-        *output = edits.diff(folder);
+        *output = edits.diff(folder) + &by_hand;
         return Ok(());
     }
     edits.write(folder, output)?;
+    *output += &by_hand;
     if new.generate {
         crate::generate(workspace, &[folder], &Generate::default(), output)
     } else {

@@ -32,3 +32,24 @@ pub struct Pages {
     pub one: Top<1>,
     pub either: Either<Names, Page<bool>>,
 }
+
+#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+pub struct Response<T: PartialEq> {
+    /// The answer.
+    pub data: Option<T>,
+    pub more: Vec<Response<T>>,
+}
+
+/// Only its listed instances have a schema.
+#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+pub struct Stamped<T> {
+    pub stamp: u8,
+    #[serde(flatten)]
+    pub rest: T,
+}
+
+#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+#[jsonschema(ignore_unknown)]
+pub struct Tolerant {
+    pub count: u32,
+}

@@ -1,0 +1,236 @@
+//! `#[schemars(…)]`, `#[validate(…)]` and `#[garde(…)]`. A key is honoured, or is named in a message.
+
+use super::attributes::{Attributes, CONSTRAINTS, Constraint, Reader, json_in, skip_value};
+use crate::diagnostic::{Diagnostic, Site};
+use crate::tokens::{is_punct, segments_of, separated};
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use syn::meta::ParseNestedMeta;
+use syn::parse::Parser;
+use syn::spanned::Spanned;
+use syn::{Expr, Lit, LitStr, Token, parse_quote};
+
+/// Keys that say nothing about the JSON, or only what holds here anyway.
+const WITHOUT_EFFECT: [&str; 13] = [
+    "allow_unvalidated",
+    "bound",
+    "code",
+    "context",
+    "crate",
+    "default",
+    "deny_unknown_fields",
+    "dive",
+    "inline",
+    "message",
+    "nested",
+    "skip",
+    "transparent",
+];
+const ANNOTATIONS: [&str; 6] = [
+    "default",
+    "deprecated",
+    "examples",
+    "readOnly",
+    "title",
+    "writeOnly",
+];
+
+/// The state of reading one attribute.
+struct Keys<'a, 'r> {
+    reader: &'a mut Reader<'r>,
+    read: &'a mut Attributes,
+    attribute: &'a Ident,
+    /// How many `inner(…)` are open.
+    depth: usize,
+}
+
+impl Reader<'_> {
+    pub(super) fn foreign_keys(
+        &mut self,
+        attribute: &Ident,
+        tokens: TokenStream,
+        read: &mut Attributes,
+    ) -> syn::Result<()> {
+        let mut keys = Keys {
+            reader: self,
+            read,
+            attribute,
+            depth: 0,
+        };
+        match syn::meta::parser(|meta| keys.key(&meta)).parse2(without_negated(tokens)) {
+            Err(error) if !keys.is_ours() => {
+                self.warnings.push(left_out(
+                    &self.near.at(error.span()),
+                    &format!("#[{attribute}(…)]"),
+                ));
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+impl Keys<'_, '_> {
+    /// Whether no other derive reads the attribute, so that what we cannot honour is a mistake.
+    fn is_ours(&self) -> bool {
+        self.attribute == "schemars" && !self.reader.derives_schemars
+    }
+
+    fn constrain(&mut self, keyword: &'static str, value: Expr, meta: &ParseNestedMeta) {
+        self.read.constraints.push(Constraint {
+            keyword,
+            value,
+            site: self.reader.near.at(meta.path.span()),
+            depth: self.depth,
+            is_foreign: !self.is_ours(),
+        });
+    }
+
+    fn key(&mut self, meta: &ParseNestedMeta) -> syn::Result<()> {
+        let key = segments_of(&meta.path).join("::");
+        let is_schemars = self.attribute == "schemars";
+        let has_value = meta.input.peek(Token![=]);
+        match &*key {
+            "description" | "title" if is_schemars => self.text(&key, &meta.value()?.parse()?),
+            "with" if is_schemars => {
+                self.read.fallback = Some(meta.value()?.parse::<LitStr>()?.parse()?)
+            }
+            "skip" if is_schemars => self.read.is_hidden = true,
+            "required" => self.read.is_required = true,
+            "example" => {
+                meta.value()?;
+                match json_in(&skip_value(meta)?) {
+                    Some(example) => self.read.examples.push(example),
+                    None => self.warn(meta.path.span(), "an example that is not a literal"),
+                }
+            }
+            "extend" => separated(parenthesized(meta)?)
+                .iter()
+                .for_each(|entry| self.extend(entry, meta)),
+            "email" | "ipv4" | "ipv6" => self.constrain("format", parse_quote!(#key), meta),
+            "url" => self.constrain("format", parse_quote!("uri"), meta),
+            "inner" => {
+                self.depth += 1;
+                meta.parse_nested_meta(|inner| self.key(&inner))?;
+                self.depth -= 1;
+            }
+            "regex" if has_value => {
+                self.constrain("pattern", meta.value()?.parse::<LitStr>()?.parse()?, meta)
+            }
+            "pattern" => self.constrain("pattern", syn::parse2(parenthesized(meta)?)?, meta),
+            "range" | "length" | "regex" => {
+                meta.parse_nested_meta(|inner| self.bound(&key, &inner))?
+            }
+            "contains" => {
+                let mut tokens = parenthesized(meta)?.into_iter();
+                let text = tokens.find_map(|token| syn::parse2::<LitStr>(token.into()).ok());
+                let pattern =
+                    escaped(&text.ok_or_else(|| meta.error("expected a string"))?.value());
+                self.constrain("pattern", parse_quote!(#pattern), meta);
+            }
+            key if WITHOUT_EFFECT.contains(&key) => {}
+            key if self.is_ours() => {
+                let site = self.reader.near.at(meta.path.span());
+                let error =
+                    Diagnostic::at(&site, format!("the schemars key `{key}` is not supported"));
+                self.reader
+                    .errors
+                    .push(error.help("see `#[jsonschema(…)]`, whose `raw` can state any schema"));
+            }
+            key => self.warn(meta.path.span(), &format!("`{key}`")),
+        }
+        skip_value(meta).map(drop)
+    }
+
+    fn warn(&mut self, span: proc_macro2::Span, what: &str) {
+        self.reader
+            .warnings
+            .push(left_out(&self.reader.near.at(span), what));
+    }
+
+    fn text(&mut self, key: &str, value: &Expr) {
+        let slot = if key == "title" {
+            &mut self.read.title
+        } else {
+            &mut self.read.description
+        };
+        match self.reader.doc_text(value) {
+            Ok(text) => drop(slot.get_or_insert(text)),
+            Err(error) => self.reader.errors.push(error),
+        }
+    }
+
+    /// One key inside `range`, `length` or `regex`.
+    fn bound(&mut self, outer: &str, meta: &ParseNestedMeta) -> syn::Result<()> {
+        let keywords: &[_] = match (outer, &*segments_of(&meta.path).concat()) {
+            (_, "message" | "code" | "simple" | "chars") => return skip_value(meta).map(drop),
+            ("range", "min") => &["minimum"],
+            ("range", "max") => &["maximum"],
+            ("range", "equal") => &["minimum", "maximum"],
+            ("range", "exclusive_min") => &["exclusiveMinimum"],
+            ("range", "exclusive_max") => &["exclusiveMaximum"],
+            ("length", "min") => &["min"],
+            ("length", "max") => &["max"],
+            ("length", "equal") => &["min", "max"],
+            ("regex", "pattern" | "path") => &["pattern"],
+            (_, other) => return Err(meta.error(format!("`{outer}` has no key `{other}`"))),
+        };
+        let value = match meta.value()?.parse()? {
+            // schemars takes an expression in quotes too.
+            Expr::Lit(syn::ExprLit {
+                lit: Lit::Str(code),
+                ..
+            }) if !meta.path.is_ident("pattern") => code.parse()?,
+            value => value,
+        };
+        for keyword in keywords {
+            self.constrain(keyword, Expr::clone(&value), meta);
+        }
+        Ok(())
+    }
+
+    /// One `"keyword" = value` of `extend`. Only what cannot widen the schema is taken.
+    fn extend(&mut self, entry: &[TokenTree], meta: &ParseNestedMeta) {
+        let [name, _, value @ ..] = entry else { return };
+        let keyword = name.to_string().trim_matches('"').to_owned();
+        let constraint = CONSTRAINTS.iter().find(|(_, known)| *known == keyword);
+        if let (Some((_, keyword)), Ok(value)) =
+            (constraint, syn::parse2(value.iter().cloned().collect()))
+        {
+            return self.constrain(keyword, value, meta);
+        }
+        match json_in(value) {
+            // The few names that a package has live as long as the build script does.
+            Some(value) if keyword.starts_with("x-") || ANNOTATIONS.contains(&&*keyword) => {
+                self.read.annotations.push((keyword.leak(), value));
+            }
+            _ => self.warn(name.span(), &format!("`{keyword}`")),
+        }
+    }
+}
+
+fn left_out(site: &Site, what: &str) -> Diagnostic {
+    Diagnostic::at(site, format!("{what} is left out of the schema"))
+}
+
+fn parenthesized(meta: &ParseNestedMeta) -> syn::Result<TokenStream> {
+    Ok(meta.input.parse::<proc_macro2::Group>()?.stream())
+}
+
+/// A pattern that matches `text` itself.
+fn escaped(text: &str) -> String {
+    let mut pattern = String::new();
+    for char in text.chars() {
+        if r"\^$.|?*+()[]{}".contains(char) {
+            pattern.push('\\');
+        }
+        pattern.push(char);
+    }
+    pattern
+}
+
+/// `#[schemars(!into)]` has schemars pass over a key of serde's. We describe what serde does.
+fn without_negated(keys: TokenStream) -> TokenStream {
+    let keys = separated(keys).into_iter();
+    let kept = keys.filter(|key| !key.first().is_some_and(|first| is_punct(first, '!')));
+    kept.flat_map(|key| quote::quote!(#(#key)*,)).collect()
+}
