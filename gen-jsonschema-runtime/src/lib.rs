@@ -67,7 +67,7 @@ pub use dialect::{Dialect, DialectError, UnknownDialect};
 pub use error::{Error, ErrorKind, Violation};
 pub use gen_jsonschema_derive::JsonSchema;
 pub use handle::{Field, Schema};
-pub use reply::DialectSchema;
+pub use reply::{DialectSchema, ReplyStream};
 pub use schema::walk;
 pub use tools::{Api, Tool, ToolSet, UnknownApi};
 pub use traits::{JsonSchema, RenderedSchema};

@@ -3,7 +3,7 @@
 use crate::dialect::{Dialect, DialectError};
 use crate::error::Error;
 use crate::handle::Schema;
-use crate::reply::DialectSchema;
+use crate::reply::{DialectSchema, ReplyStream};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::borrow::Borrow;
@@ -88,6 +88,14 @@ pub trait JsonSchema {
         Self: DeserializeOwned,
     {
         Self::schema_for(dialect)?.decode_reply(reply)
+    }
+
+    /// [`from_reply`](Self::from_reply) for a reply that is still arriving.
+    fn reply_stream(dialect: Dialect) -> Result<ReplyStream<Self>, Error>
+    where
+        Self: DeserializeOwned,
+    {
+        Ok(Self::schema_for(dialect)?.reply_stream())
     }
 
     /// [`from_reply`](Self::from_reply) for a reply that is already parsed.

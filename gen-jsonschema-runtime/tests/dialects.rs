@@ -66,7 +66,7 @@ fn a_reply_with_no_meaning_or_two_is_refused() {
         (r#"{"hunks": "[1, 2"}"#, ErrorKind::Type),
         (r#"{"top": "7.5"}"#, ErrorKind::Type),
         (r#"{"top": ""}"#, ErrorKind::Type),
-        (r#"{"body": 7}"#, ErrorKind::Type),
+        (r#"{"body": 7.10}"#, ErrorKind::Type),
         (r#"{"top": null, "top": 1}"#, ErrorKind::DuplicateKey),
         (
             "```json\n{\"top\": 1}\n```\nor\n```json\n{\"top\": 2}\n```",
@@ -222,7 +222,7 @@ fn dialects_have_names() {
     let names: Vec<String> = Dialect::ALL.iter().map(ToString::to_string).collect();
     assert_eq!(
         names,
-        ["openai", "anthropic", "gemini", "gemini-json", "mcp"]
+        ["openai", "anthropic", "gemini", "gemini-json", "mcp", "local"]
     );
     assert_eq!("gemini-json".parse(), Ok(GeminiJson));
     assert!("claude".parse::<Dialect>().is_err());

@@ -34,6 +34,24 @@ pub fn show(
     Ok(())
 }
 
+pub fn prompt(
+    workspace: &Workspace,
+    name: &str,
+    dialect: Dialect,
+    refs: Option<Refs>,
+    output: &mut String,
+) -> Result<(), Failure> {
+    let schema = schema_of(&find(&workspace.packages(), name, refs)?, true)?;
+    *output = format!(
+        "{}\n",
+        schema
+            .for_dialect(dialect)
+            .map_err(Failure::invalid)?
+            .prompt()
+    );
+    Ok(())
+}
+
 pub fn validate(
     workspace: &Workspace,
     name: &str,

@@ -39,7 +39,7 @@ enum Command {
         /// A path such as crate::api::Query, or a bare name that only one type has
         #[arg(value_name = "TYPE")]
         ty: String,
-        /// openai, anthropic, gemini, gemini-json or mcp
+        /// openai, anthropic, gemini, gemini-json, mcp or local
         #[arg(long)]
         dialect: Option<Dialect>,
         /// Which types go into $defs, instead of what the settings say
@@ -48,6 +48,9 @@ enum Command {
         /// Print one line
         #[arg(long)]
         compact: bool,
+        /// Print the short sketch that goes into a prompt; the dialect is mcp unless one is given
+        #[arg(long, conflicts_with = "compact")]
+        prompt: bool,
     },
     /// List the marked types, with each schema's size and the dialects that it fits
     List {
@@ -141,7 +144,21 @@ fn run(cli: Cli, output: &mut String) -> Result<(), Failure> {
             ty,
             dialect,
             refs,
+            prompt: true,
+            ..
+        } => inspect::prompt(
+            &workspace,
+            &ty,
+            dialect.unwrap_or(Dialect::Mcp),
+            refs,
+            output,
+        ),
+        Command::Show {
+            ty,
+            dialect,
+            refs,
             compact,
+            ..
         } => inspect::show(&workspace, &ty, dialect, refs, compact, output),
         Command::List { all, json, refs } => inspect::list(&workspace, all, json, refs, output),
         Command::Validate { ty, file } => inspect::validate(&workspace, &ty, &file, output),

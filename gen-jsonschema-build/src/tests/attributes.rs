@@ -29,8 +29,8 @@ error: cannot tell the JSON of `OrderId`, because it does not derive `Deserializ
   = help: derive `serde::Deserialize`, if the impl is simply missing
   = help: say what its JSON is, in Cargo.toml:
           [package.metadata.jsonschema.types]
-          "crate::OrderId" = "String"
-  = help: the value is any Rust type with the same JSON, or { schema = '{…}' }
+          "crate::OrderId" = "…"
+  = help: the value is a Rust type with the same JSON, "_" for a field's own type, or { schema = '{…}' }
 "#;
     assert_eq!(errors(fixture), expected);
 }
@@ -106,10 +106,10 @@ fn schemars_keys_are_honoured_or_refused_by_name() {
         outline("@root #[schemars(!into)] struct Root(u8);"),
         "integer"
     );
-    let other = r#"struct Root(#[schemars(with = "u8")] String);"#;
+    let other = r#"struct Root(#[schemars(schema_with = "f")] String);"#;
     fails(
         &format!("@root {other}"),
-        &["the schemars key `with` is not supported"],
+        &["the schemars key `schema_with` is not supported"],
     );
     assert_eq!(
         outline(&format!("@root #[derive(schemars::JsonSchema)] {other}")),

@@ -206,13 +206,13 @@ fn dialects_are_committed_or_fail_at_the_field() {
     );
 
     let errors = errors(&with_settings(
-        "@root struct Root {\n    tree: Tree }\n@de struct Tree {\n    below: Vec<Tree> }",
+        &format!("@root struct Root {{ }}\n\n@de struct In<T> {{\n    below: T }} @root struct Tower({}u8{});", "In<".repeat(12), ">".repeat(12)),
         settings,
     ));
     assert!(
-        errors.contains("cannot fit anthropic: recursion")
+        errors.contains("cannot fit openai")
             && errors.contains("src/lib.rs:4:5")
-            && !errors.contains("fit openai"),
+            && !errors.contains("fit anthropic"),
         "{errors}"
     );
     let tools = r#"@root #[jsonschema(tools)] enum Root { #[serde(rename = "fs.read")] Read }"#;

@@ -77,7 +77,9 @@ fn a_helper_is_read_and_a_tolerant_one_offers_the_type_of_its_field() {
             #[serde(deserialize_with = "lenient")] a: Option<u8>,
             #[serde(deserialize_with = "or_default")] b: bool,
             #[serde(with = "humantime_serde")] c: std::time::Duration,
-        }"#,
+        }
+        //- +
+        humantime-serde = "1""#,
     );
     assert_eq!(
         found["a"],

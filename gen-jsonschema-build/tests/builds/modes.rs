@@ -81,7 +81,7 @@ fn a_failed_generation_changes_no_file() {
     let before = scratch.tree("");
     scratch.cargo("check").fails(&[
         "--> src/main.rs:7:",
-        "\"crate::OrderId\" = \"String\"",
+        "\"crate::OrderId\" = \"…\"",
         "\"crate::Stamp\"",
     ]);
     assert_eq!(scratch.tree(""), before);

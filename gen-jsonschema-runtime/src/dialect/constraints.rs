@@ -30,6 +30,10 @@ pub(super) fn describe_refused(schema: &mut Node, profile: &Profile) {
                 None => move_to_description(node, &[MAX_ITEMS.name.to_owned()]),
             }
         }
+        if profile.is_grammar {
+            let refused = super::grammar::refused(node);
+            move_to_description(node, &refused);
+        }
         let mut refused: Vec<String> = node
             .iter()
             .filter(|(keyword, content)| is_refused(keyword, content, profile))

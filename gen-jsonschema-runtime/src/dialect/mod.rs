@@ -4,6 +4,7 @@
 
 mod constraints;
 pub(crate) mod encoding;
+mod grammar;
 mod limits;
 mod merge;
 mod normalize;
@@ -45,6 +46,8 @@ pub enum Dialect {
     GeminiJson,
     /// `mcp`: the widely portable form, which also serves tools that are not strict.
     Mcp,
+    /// `local`: llama.cpp, Ollama, LM Studio, vLLM and other engines that turn a schema into a grammar.
+    Local,
 }
 
 impl Dialect {
@@ -55,6 +58,7 @@ impl Dialect {
         Dialect::Gemini,
         Dialect::GeminiJson,
         Dialect::Mcp,
+        Dialect::Local,
     ];
 
     /// The name used in settings, folders and messages.
@@ -65,6 +69,7 @@ impl Dialect {
             Dialect::Gemini => "gemini",
             Dialect::GeminiJson => "gemini-json",
             Dialect::Mcp => "mcp",
+            Dialect::Local => "local",
         }
     }
 }

@@ -213,6 +213,39 @@ pub(super) fn fill_in_for_clients(schema: &mut Node) {
     });
 }
 
+/// Some editors' MCP clients refuse `"type": ["string", "null"]`, and all take `anyOf`.
+pub(super) fn spell_out_type_lists(schema: &mut Node) {
+    schema.walk(|node| {
+        let types = node
+            .get(TYPE)
+            .map_or(Vec::new(), |types| types.as_slice().to_vec());
+        match types[..] {
+            _ if node.has(ANY_OF) => {}
+            [only, Type::Null] | [Type::Null, only]
+                if !node.has(CONST)
+                    && node
+                        .get(ENUM)
+                        .is_none_or(|values| values.contains(&Value::Null)) =>
+            {
+                let mut branch = node.take_rules().with(TYPE, only);
+                branch
+                    .get_mut(ENUM)
+                    .into_iter()
+                    .for_each(|values| values.retain(|value| !value.is_null()));
+                node.set(ANY_OF, [branch, Node::typed(Type::Null)]);
+            }
+            [_, _, ..] => {
+                node.take(TYPE);
+                node.set(
+                    ANY_OF,
+                    types.into_iter().map(Node::typed).collect::<Vec<_>>(),
+                );
+            }
+            _ => {}
+        }
+    });
+}
+
 /// One order, whichever rewrites a node went through.
 pub(super) fn order_keywords(schema: &mut Node) {
     const FIRST: [&str; 7] = [

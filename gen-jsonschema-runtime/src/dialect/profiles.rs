@@ -26,6 +26,8 @@ pub(crate) struct Profile {
     pub max_items_in_all: u64,
     /// The largest count in a pattern's `{n,m}`.
     pub max_repetition: u64,
+    /// The schema is turned into a GBNF grammar, which has rules of its own for patterns and counts.
+    pub is_grammar: bool,
     /// The rule for the keys of the root, if there is one.
     pub root_keys: Option<NameRule>,
     pub tool_names: NameRule,
@@ -61,6 +63,9 @@ pub(crate) enum Optional {
 pub(crate) struct Literals {
     pub only_strings: bool,
     pub refused_characters: &'static [char],
+    pub refuses_empty: bool,
+    /// The model may change the case of a value.
+    pub ignores_case: bool,
 }
 
 /// Names are made of ASCII letters, digits and these other characters.
@@ -106,6 +111,8 @@ const OPEN_AI: Profile = Profile {
     literals: Literals {
         only_strings: false,
         refused_characters: &['"', '\n'],
+        refuses_empty: false,
+        ignores_case: false,
     },
     needs_distinct_first_keys: true,
     is_open_api: false,
@@ -133,6 +140,7 @@ const OPEN_AI: Profile = Profile {
     max_min_items: u64::MAX,
     max_items_in_all: u64::MAX,
     max_repetition: u64::MAX,
+    is_grammar: false,
     root_keys: None,
     tool_names: NameRule {
         others: "_-",
@@ -147,7 +155,11 @@ const OPEN_AI: Profile = Profile {
         long_enum_values: 250,
         long_enum_characters: 15_000,
     }),
-    request: UNLIMITED,
+    // That of Chat Completions. Responses states none.
+    request: Request {
+        tools: 128,
+        ..UNLIMITED
+    },
 };
 
 const ANTHROPIC: Profile = Profile {
@@ -157,6 +169,8 @@ const ANTHROPIC: Profile = Profile {
     literals: Literals {
         only_strings: false,
         refused_characters: &[],
+        refuses_empty: false,
+        ignores_case: true,
     },
     needs_distinct_first_keys: false,
     keywords: &["pattern", "minItems"],
@@ -199,6 +213,8 @@ const GEMINI: Profile = Profile {
     literals: Literals {
         only_strings: true,
         refused_characters: &[],
+        refuses_empty: true,
+        ignores_case: false,
     },
     needs_distinct_first_keys: false,
     is_open_api: true,
@@ -215,6 +231,7 @@ const GEMINI: Profile = Profile {
     max_min_items: u64::MAX,
     max_items_in_all: u64::MAX,
     max_repetition: u64::MAX,
+    is_grammar: false,
     root_keys: Some(NameRule {
         others: "_",
         max_length: 64,
@@ -260,6 +277,33 @@ const MCP: Profile = Profile {
     ..ANTHROPIC
 };
 
+/// Ollama keeps neither `$ref` nor `additionalProperties` nor `prefixItems` in a tool, so all is inlined and closed.
+const LOCAL: Profile = Profile {
+    recursion: Recursion::Refused,
+    references: References::Refused,
+    optional: Optional::Accepted,
+    literals: Literals {
+        ignores_case: false,
+        ..ANTHROPIC.literals
+    },
+    needs_distinct_first_keys: false,
+    keywords: &[
+        "pattern",
+        "minimum",
+        "maximum",
+        "minLength",
+        "maxLength",
+        "minItems",
+        "maxItems",
+    ],
+    formats: &["date-time", "date", "time", "uuid"],
+    max_repetition: 64,
+    is_grammar: true,
+    sizes: None,
+    request: UNLIMITED,
+    ..OPEN_AI
+};
+
 impl Dialect {
     pub(crate) fn profile(self) -> &'static Profile {
         match self {
@@ -268,6 +312,7 @@ impl Dialect {
             Dialect::Gemini => &GEMINI,
             Dialect::GeminiJson => &GEMINI_JSON,
             Dialect::Mcp => &MCP,
+            Dialect::Local => &LOCAL,
         }
     }
 }

@@ -2,22 +2,80 @@
 
 use super::encoding::nulls;
 use super::normalize::required_names;
-use super::rewrite::{Misfit, Outcome};
+use super::rewrite::{Budget, Misfit, Outcome};
+use crate::schema::definitions::unused_name;
 use crate::schema::keywords::*;
-use crate::schema::{Node, Step};
+use crate::schema::{Encoding, Node, Step};
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(super) fn refuse(schema: &Node) -> Outcome {
-    match Graph::of(schema).sorted(|_| true) {
-        Ok(_) => Ok(()),
-        Err(edge) => Err(Misfit {
-            rule: format!(
-                "recursion is refused, and `{}` contains itself",
-                edge.target
-            ),
-            origin: edge.origin,
-        }),
+/// How many levels are spelt out unless the type says otherwise, and the most that it can ask for.
+const DEFAULT_LEVELS: u32 = 3;
+const MAX_LEVELS: u32 = 32;
+
+pub(super) fn wanted_levels(schema: &Node) -> Option<u32> {
+    schema
+        .descendants()
+        .filter_map(|node| node.hints().unroll)
+        .max()
+        .map(|levels| levels.clamp(1, MAX_LEVELS))
+}
+
+pub(super) fn levels(schema: &Node) -> u32 {
+    wanted_levels(schema).unwrap_or(DEFAULT_LEVELS)
+}
+
+/// Gives each recursive definition a copy for each level. What lies deeper is sent as JSON text, so no value is ruled
+/// out: `Tree` refers to `Tree_2`, and that to a string. It tells whether there was any recursion.
+pub(super) fn unroll(schema: &mut Node, levels: u32, budget: &mut Budget) -> Outcome<bool> {
+    let recursive = Graph::of(schema).recursive();
+    if recursive.is_empty() {
+        return Ok(false);
     }
+    let mut table = schema.take(DEFS).unwrap_or_default();
+    // A root that is spelt out beside its own definition is the first level.
+    let root = schema.to_text();
+    let copies = levels - u32::from(recursive.iter().any(|name| table[name].to_text() == root));
+    let originals: Vec<_> = recursive
+        .iter()
+        .map(|name| (name, table[name].clone()))
+        .collect();
+    let mut deeper = BTreeMap::new();
+    for level in (1..=copies).rev() {
+        let mut names = BTreeMap::new();
+        for (name, definition) in &originals {
+            let mut copy = budget.copy(definition)?;
+            redirect(&mut copy, &recursive, &deeper);
+            let new = unused_name(&format!("{name}_{level}"), |name| table.contains_key(name));
+            table.insert(new.clone(), copy);
+            names.insert(String::clone(name), new);
+        }
+        deeper = names;
+    }
+    table.retain(|name, _| !recursive.contains(name));
+    for node in table.values_mut().chain([&mut *schema]) {
+        redirect(node, &recursive, &deeper);
+    }
+    schema.set(DEFS, table);
+    Ok(true)
+}
+
+fn redirect(schema: &mut Node, recursive: &BTreeSet<String>, copies: &BTreeMap<String, String>) {
+    schema.walk(|node| {
+        let Some(name) = node.referenced().filter(|name| recursive.contains(name)) else {
+            return;
+        };
+        node.take(REF);
+        if let Some(copy) = copies.get(&name) {
+            node.extend(Node::reference(copy));
+        } else {
+            node.take_rules();
+            node.set(TYPE, Type::String);
+            node.hints_mut().encoding = Some(Encoding::Text);
+            node.describe(&format!(
+                "One more `{name}` like those around it, written as JSON text in this string."
+            ));
+        }
+    });
 }
 
 /// Recursion must pass through an optional property, or an array that may be empty.

@@ -130,6 +130,7 @@ impl<'t> Restorer<'t> {
         };
         match (&rule.hints().encoding, kind) {
             (Some(Encoding::Boxed), _) => self.unbox(cursor, rule, from),
+            (Some(Encoding::Empty), Kind::Object) => self.empty(cursor, from),
             (Some(Encoding::Text), Kind::String) => self.text(cursor, from),
             (Some(Encoding::Numbered), Kind::Object) => self.numbered(cursor, rule, from),
             (Some(Encoding::Entries), Kind::Array) => {
@@ -179,12 +180,17 @@ impl<'t> Restorer<'t> {
 
     fn slipped_scalar(&mut self, cursor: &mut Cursor, rule: &'t Rule, from: &Path) -> Read<()> {
         let start = cursor.mark();
-        let Some(meaning) = slips::loose_literal(rule, &cursor.head()?) else {
+        let head = cursor.head()?;
+        if let Some(meaning) = slips::loose_literal(rule, &head) {
+            self.tape.value(meaning, 0)?;
+        } else if let Some(text) = slips::respelt(rule, &head, self.wire) {
+            self.tape.string(&text);
+        } else {
             cursor.seek(start);
             return self.misfit(cursor, from);
-        };
+        }
         self.cost.slips += 1;
-        self.tape.value(meaning, 0)
+        Ok(())
     }
 
     /// Reads a string as the JSON that it holds, if that is the only way in which it can fit, and tells whether it did.
@@ -428,17 +434,34 @@ impl<'t> Restorer<'t> {
         Ok(())
     }
 
+    /// Reads the value of a property and writes the member that it means, if any.
     #[inline]
-    fn property(&mut self, cursor: &mut Cursor, property: &'t Property, from: &Path) -> Read<()> {
+    pub fn property(
+        &mut self,
+        cursor: &mut Cursor,
+        property: &'t Property,
+        from: &Path,
+    ) -> Read<()> {
         let (rule, kind) = (&self.wire[property.rule], cursor.peek()?);
-        let null = if kind == Kind::Null {
+        let start = cursor.mark();
+let is_quoted_null = kind == Kind::String
+            && !rule.free.has(Types::STRING)
+            && (!property.is_required || rule.types.has(Types::NULL))
+            && slips::spells_null(rule, &cursor.head()?, self.wire);
+cursor.seek(start);
+        self.cost.slips += usize::from(is_quoted_null);
+        let null = if kind == Kind::Null || is_quoted_null {
             nulls::meaning(property, self.wire)
         } else {
             Null::Itself
         };
         if null != Null::Itself {
             self.cost.slips += usize::from(null == Null::SlipForAbsence);
-            cursor.null()
+            cursor.skip()
+        } else if is_quoted_null {
+            self.key(keys::meant(property), from);
+            self.tape.push(&Head::Null);
+            cursor.skip()
         } else if property.member.is_added {
             let written = self.tape.length();
             self.value(cursor, rule, from)

@@ -8,6 +8,9 @@ use crate::schema::Node;
 /// Rewrites can multiply a schema, or never end if it is recursive, so there is a limit on the nodes that they copy.
 const MAX_COPIED: usize = 200_000;
 
+/// Unless the type asks for a number of levels, recursion is spelt out only while the schema has at most this many nodes.
+const MAX_UNROLLED: usize = 1000;
+
 /// A broken rule, before the dialect is attached.
 pub(super) struct Misfit {
     pub rule: String,
@@ -54,7 +57,7 @@ pub(crate) struct Rewritten {
 }
 
 pub(crate) fn rewrite(original: &Node, dialect: Dialect) -> Result<Rewritten, DialectError> {
-    let (profile, mut number) = (dialect.profile(), 0);
+    let mut number = 0;
     let mut schema = original
         .read_as_open_api()
         .unwrap_or_else(|| original.clone())
@@ -63,12 +66,7 @@ pub(crate) fn rewrite(original: &Node, dialect: Dialect) -> Result<Rewritten, Di
         node.origin = Some(number);
         number += 1;
     });
-    let rewritten = encode(&mut schema, profile).and_then(|()| {
-        Ok(Rewritten {
-            sent: spell(schema.clone(), profile)?,
-            wire: schema,
-        })
-    });
+    let rewritten = fit(&schema, dialect);
     rewritten.map_err(|Misfit { rule, origin }| {
         let path = origin
             .and_then(|origin| original.with_pointers().nth(origin))
@@ -81,8 +79,48 @@ pub(crate) fn rewrite(original: &Node, dialect: Dialect) -> Result<Rewritten, Di
     })
 }
 
+/// Where recursion must be spelt out, this tries fewer and fewer levels until the result is within the limits.
+fn fit(schema: &Node, dialect: Dialect) -> Outcome<Rewritten> {
+    let profile = dialect.profile();
+    let attempt = |levels, is_unrolled: &mut bool| {
+        let mut wire = schema.clone();
+        encode(&mut wire, profile, levels, is_unrolled)?;
+        Ok(Rewritten {
+            sent: spell(wire.clone(), profile)?,
+            wire,
+        })
+    };
+    if profile.recursion != Recursion::Refused {
+        let outcome = attempt(None, &mut false);
+        if outcome.is_ok() || profile.recursion == Recursion::Accepted {
+            return outcome;
+        }
+    }
+    let is_modest = |sent: &Node| {
+        (recursion::wanted_levels(schema).is_some() || sent.descendants().count() <= MAX_UNROLLED)
+            && limits::check_request(dialect, 1, std::slice::from_ref(sent)).is_ok()
+    };
+    for levels in (2..=recursion::levels(schema)).rev() {
+        let mut is_unrolled = false;
+        let outcome = attempt(Some(levels), &mut is_unrolled);
+        if !is_unrolled
+            || outcome
+                .as_ref()
+                .is_ok_and(|rewritten| is_modest(&rewritten.sent))
+        {
+            return outcome;
+        }
+    }
+    attempt(Some(1), &mut false)
+}
+
 /// The rewrites that decide which JSON is asked for.
-fn encode(schema: &mut Node, profile: &Profile) -> Outcome {
+fn encode(
+    schema: &mut Node,
+    profile: &Profile,
+    levels: Option<u32>,
+    is_unrolled: &mut bool,
+) -> Outcome {
     let budget = &mut Budget(MAX_COPIED);
     references::gather(schema)?;
     normalize::modernize(schema);
@@ -92,8 +130,8 @@ fn encode(schema: &mut Node, profile: &Profile) -> Outcome {
         normalize::one_type_per_node(schema, budget)?;
         normalize::flatten_unions(schema)?;
     }
-    if profile.recursion == Recursion::Refused {
-        recursion::refuse(schema)?;
+    if let Some(levels) = levels {
+        *is_unrolled = recursion::unroll(schema, levels, budget)?;
     }
     if profile.references == References::Refused {
         references::inline(schema)?;
@@ -150,6 +188,8 @@ fn spell(mut schema: Node, profile: &Profile) -> Outcome<Node> {
     }
     if profile.is_strict {
         normalize::order_keywords(&mut schema);
+    } else {
+        normalize::spell_out_type_lists(&mut schema);
     }
     Ok(schema)
 }

@@ -2,7 +2,7 @@
 
 use super::Schema;
 use crate::schema::Node;
-use crate::schema::keywords::TYPE;
+use crate::schema::keywords::{ANY_OF, TYPE};
 use std::collections::BTreeMap;
 use std::sync::{PoisonError, RwLock};
 
@@ -80,6 +80,7 @@ fn fill(place: &mut Node, parts: &[Node]) {
         part.add_null();
     }
     place.take(TYPE);
+place.take(ANY_OF);
     for (keyword, content) in place.iter() {
         part.set_value(keyword.to_owned(), content.to_value());
     }

@@ -1,9 +1,15 @@
 //! A schema in a provider's dialect, and the way back from that provider's reply.
 
-mod fence;
+mod choose;
+mod find;
+mod lenient;
+mod markup;
+mod prompt;
 mod reader;
+mod stream;
 
 pub(crate) use reader::{Reader, Wrapping};
+pub use stream::ReplyStream;
 
 use crate::dialect::{self, Dialect, DialectError};
 use crate::error::Error;
@@ -15,7 +21,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 use std::borrow::Borrow;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A [`Schema`](crate::Schema) rewritten for one provider. It remembers the original, to undo the rewrite in replies.
 ///
@@ -34,6 +40,8 @@ struct Inner {
     dialect: Dialect,
     text: String,
     reader: Reader,
+    wire: Node,
+    prompt: OnceLock<String>,
 }
 
 impl DialectSchema {
@@ -49,6 +57,8 @@ impl DialectSchema {
             dialect,
             text: rewritten.sent.to_text(),
             reader,
+            wire: rewritten.wire,
+            prompt: OnceLock::new(),
         })))
     }
 
@@ -102,6 +112,26 @@ impl DialectSchema {
     ) -> Result<T, Error> {
         self.reader()
             .decode_tape(&Tape::of_value(reply.borrow())?, &Wrapping::NONE)
+    }
+
+    /// Reads a reply while it arrives. See [`ReplyStream`].
+    pub fn reply_stream<T: DeserializeOwned>(&self) -> ReplyStream<T> {
+        ReplyStream::new(self, Wrapping::NONE)
+    }
+
+    /// The shape of the reply in few tokens, to put in a prompt.
+    ///
+    /// It is for models with no structured output, and for grammar engines, which never show the schema to the model.
+    ///
+    /// ```
+    /// use gen_jsonschema_runtime::{Dialect, Schema};
+    ///
+    /// let schema = Schema::object().required("city", Schema::string()).optional("days", Schema::array(Schema::integer()));
+    /// assert_eq!(schema.for_dialect(Dialect::Local)?.prompt(), "{city: string, days?: integer[]}");
+    /// # Ok::<(), gen_jsonschema_runtime::Error>(())
+    /// ```
+    pub fn prompt(&self) -> &str {
+        self.0.prompt.get_or_init(|| prompt::sketch(&self.0.wire))
     }
 }
 

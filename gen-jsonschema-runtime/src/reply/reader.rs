@@ -1,9 +1,8 @@
 //! Decodes one JSON value that a model wrote: directly if nothing in it needs restoring, and else by way of a tape.
 
-use super::fence;
 use crate::dialect::Restorer;
 use crate::dialect::encoding::boxed;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::json::pointer::Path;
 use crate::json::{Cursor, Findings, Head, Places, Tape, TapeLength};
 use crate::schema::{Encoding, Node};
@@ -17,10 +16,11 @@ pub(crate) struct Reader {
     pub wire: Tables,
     /// Set if a clean reply is in the original's terms, but for the root's box and for nulls that mean absence.
     direct: Option<Nulls>,
-    is_boxed: bool,
+    pub(super) is_boxed: bool,
 }
 
 /// What a tool set's enum has around the arguments of one of its tools.
+#[derive(Clone, Copy)]
 pub(crate) struct Wrapping<'a> {
     /// The tag's key and value.
     pub tag: Option<(&'a str, &'a str)>,
@@ -110,20 +110,54 @@ impl Reader {
         text: &str,
         wrapping: &Wrapping,
     ) -> Result<T, Error> {
-        let range = if text.trim_ascii_start().starts_with('{') {
-            0..text.len()
-        } else {
-            fence::content(text)
+        let text = match text.trim_ascii() {
+            // Providers send these for a call with no arguments.
+            "" | "null" if wrapping.tables.is_some() => "{}",
+            _ => text,
         };
-        let (text, start) = (&text[..range.end], range.start);
+        if let Some(json) = only_fence(text)
+            && let Ok(value) = self.decode_json(json, wrapping)
+        {
+            return Ok(value);
+        }
+        self.decode_json(text, wrapping)
+            .or_else(|error| self.decode_answer(text, wrapping, error))
+    }
+
+    #[inline]
+    fn decode_json<T: DeserializeOwned>(
+        &self,
+        json: &str,
+        wrapping: &Wrapping,
+    ) -> Result<T, Error> {
         let content = if self.is_boxed {
-            boxed::root_content(text, start)
+            boxed::root_content(json, 0)
         } else {
-            Some(range)
+            Some(0..json.len())
         };
         let direct =
-            content.map(|content| Cursor::starting_at(&text[..content.end], content.start));
-        self.decode(direct, &|| Cursor::starting_at(text, start), wrapping)
+            content.map(|content| Cursor::starting_at(&json[..content.end], content.start));
+        self.decode(direct, &|| Cursor::new(json), wrapping)
+    }
+
+    /// `error` is what is wrong with the text as one JSON value.
+    #[cold]
+    fn decode_answer<T: DeserializeOwned>(
+        &self,
+        text: &str,
+        wrapping: &Wrapping,
+        error: Error,
+    ) -> Result<T, Error> {
+        let is_bare = matches!(text.trim(), "" | "null");
+        let answer = match error.kind() {
+            _ if is_bare => self.answer(text).map_err(|_| error)?,
+            ErrorKind::Syntax if Cursor::new(text).check_syntax().is_err() => self.answer(text)?,
+            ErrorKind::Syntax | ErrorKind::Truncated | ErrorKind::TooDeep | ErrorKind::Decode => {
+                return Err(error);
+            }
+            _ => self.unwrapped(text)?.ok_or(error)?.0.into(),
+        };
+        self.decode_json(&answer, wrapping)
     }
 
     #[inline]
@@ -256,4 +290,12 @@ impl Reader {
             Err(error) => error,
         }
     }
+}
+
+/// The content of the commonest wrapping. If it turns out to be one JSON value, no search would find another.
+#[inline]
+fn only_fence(text: &str) -> Option<&str> {
+    text.trim_ascii()
+        .strip_prefix("```json\n")?
+        .strip_suffix("```")
 }

@@ -110,6 +110,8 @@ pub struct Member {
 pub enum Encoding {
     /// As the one property of an object.
     Boxed,
+    /// A root that can only be null as an object with no properties.
+    Empty,
     /// A map as a list of entries.
     Entries,
     /// A tuple as an object with numbered keys.

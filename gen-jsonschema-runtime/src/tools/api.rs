@@ -27,6 +27,8 @@ pub enum Api {
     GeminiJson,
     /// `mcp`: the Model Context Protocol.
     Mcp,
+    /// The Chat Completions API of a local server, such as llama.cpp, Ollama, LM Studio or vLLM.
+    Local,
 }
 
 impl Api {
@@ -38,6 +40,7 @@ impl Api {
         Api::Gemini,
         Api::GeminiJson,
         Api::Mcp,
+        Api::Local,
     ];
 
     /// The dialect of a strict tool. One that is not strict has its own: see [`Tool::dialect`](super::Tool::dialect).
@@ -48,6 +51,7 @@ impl Api {
             Api::Gemini => Dialect::Gemini,
             Api::GeminiJson => Dialect::GeminiJson,
             Api::Mcp => Dialect::Mcp,
+            Api::Local => Dialect::Local,
         }
     }
 

@@ -127,7 +127,7 @@ impl<'a> Tool<'a> {
     pub fn definition(&self, api: Api) -> Result<Value, DialectError> {
         let (mut tool, schema) = self.head(api)?;
         match api {
-            Api::OpenAiChat | Api::OpenAiResponses => tool["parameters"] = schema,
+            Api::OpenAiChat | Api::Local | Api::OpenAiResponses => tool["parameters"] = schema,
             Api::Anthropic => tool["input_schema"] = schema,
             Api::Gemini if schema["properties"] == json!({}) => {}
             Api::Gemini => tool["parameters"] = schema,
@@ -135,7 +135,7 @@ impl<'a> Tool<'a> {
             Api::Mcp => tool["inputSchema"] = schema,
         }
         match api {
-            Api::OpenAiChat | Api::OpenAiResponses | Api::Anthropic => {
+            Api::OpenAiChat | Api::Local | Api::OpenAiResponses | Api::Anthropic => {
                 tool["strict"] = self.strict.into()
             }
             // The Developer API requires one.
@@ -162,7 +162,7 @@ impl<'a> Tool<'a> {
     pub fn response_format(&self, api: Api) -> Result<Value, DialectError> {
         let schema = || self.schema_for(api).map(DialectSchema::to_value);
         match api {
-            Api::OpenAiChat | Api::OpenAiResponses => {
+            Api::OpenAiChat | Api::Local | Api::OpenAiResponses => {
                 let (mut format, schema) = self.head(api)?;
                 format["schema"] = schema;
                 format["strict"] = self.strict.into();
@@ -173,6 +173,10 @@ impl<'a> Tool<'a> {
                 "an output format is always strict",
             )),
             Api::Anthropic => Ok(json!({ "type": "json_schema", "schema": schema()? })),
+            // An object with no properties is refused here too.
+            Api::Gemini if schema()?["properties"] == json!({}) => {
+                Ok(json!({ "responseMimeType": "application/json" }))
+            }
             Api::Gemini => {
                 Ok(json!({ "responseMimeType": "application/json", "responseSchema": schema()? }))
             }
@@ -206,7 +210,7 @@ impl<'a> Tool<'a> {
 /// OpenAI's two APIs put `type` around the same fields in different ways.
 fn typed(api: Api, name: &str, mut fields: Value) -> Value {
     match (api, &mut fields) {
-        (Api::OpenAiChat, _) => return json!({ "type": name, name: fields }),
+        (Api::OpenAiChat | Api::Local, _) => return json!({ "type": name, name: fields }),
         (Api::OpenAiResponses, Value::Object(fields)) => {
             drop(fields.shift_insert(0, "type".into(), name.into()))
         }

@@ -5,7 +5,7 @@ use crate::dialect::{Dialect, DialectError};
 use crate::error::{Error, ErrorKind, Violation, wording};
 use crate::handle::Schema;
 use crate::json::{self, Tape};
-use crate::reply::Wrapping;
+use crate::reply::{ReplyStream, Wrapping};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::borrow::Borrow;
@@ -52,16 +52,25 @@ pub trait ToolSet: DeserializeOwned {
     /// If no tool has that name, or with every violation in the arguments.
     fn from_call(dialect: Dialect, name: &str, arguments: impl AsRef<[u8]>) -> Result<Self, Error> {
         let (variant, wrapping) = Self::__variants().find(name)?;
-        // Providers send these for a call with no arguments.
-        let arguments = match json::text(arguments.as_ref())? {
-            text if matches!(text.trim(), "" | "null") => "{}",
-            text => text,
-        };
+        let arguments = json::text(arguments.as_ref())?;
         variant
             .arguments
             .in_dialect(dialect)?
             .reader()
             .decode_text(arguments, &wrapping)
+    }
+
+    /// Reads the arguments of one call while they arrive. The snapshots are of the arguments alone.
+    ///
+    /// # Errors
+    ///
+    /// If no tool has that name.
+    fn call_stream(dialect: Dialect, name: &str) -> Result<ReplyStream<Self>, Error> {
+        let (variant, wrapping) = Self::__variants().find(name)?;
+        Ok(ReplyStream::new(
+            variant.arguments.in_dialect(dialect)?,
+            wrapping,
+        ))
     }
 
     /// [`from_call`](Self::from_call) for arguments that are already parsed.

@@ -21,6 +21,7 @@ mod union;
 
 pub(crate) use compile::{Compiled, Purpose};
 pub(crate) use decode::{Failure, Nulls};
+pub(crate) use formats::Format;
 pub use formats::is_known_format;
 pub(crate) use judge::Judge;
 pub(crate) use names::folded;

@@ -53,7 +53,23 @@ impl<T> Names<T> {
 /// A spelling that an enum value shares with the ways in which a model may miswrite it.
 pub(crate) fn folded(text: &str) -> Option<String> {
     // No enum value is this long, and a union asks once for each of its branches.
-    (text.len() <= 512).then(|| text.to_lowercase())
+    if text.len() > 512 {
+        return None;
+    }
+    // A separator counts unless it stands between letters, so that `1-2` is never `12`.
+    let chars: Vec<char> = text.trim().to_lowercase().chars().collect();
+    let is_letter = |at: usize| chars.get(at).is_some_and(|char| char.is_alphabetic());
+    let counts = |at: &usize| {
+        !(matches!(chars[*at], ' ' | '_' | '-')
+            && is_letter(at.wrapping_sub(1))
+            && is_letter(at + 1))
+    };
+    Some(
+        (0..chars.len())
+            .filter(counts)
+            .map(|at| chars[at])
+            .collect(),
+    )
 }
 
 /// Whether JSON writes `name` as it is, with no escapes.

@@ -226,3 +226,13 @@ pub struct Priced {
     #[jsonschema(ref = "Money")]
     pub discount: Option<String>,
 }
+
+/// A person who is named in a text.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct Contact {
+    pub name: String,
+    /// In years.
+    pub age: u8,
+    pub city: String,
+    pub employer: Option<String>,
+}

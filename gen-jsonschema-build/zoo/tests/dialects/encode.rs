@@ -26,7 +26,9 @@ pub fn as_json_schema(sent: &DialectSchema) -> Value {
 
 pub fn encode(value: &Value, original: &Value, wire: &Value) -> Option<Value> {
     let is_boxed = wire["required"] == json!(["value"]) && original["required"] != json!(["value"]);
-    if is_boxed {
+    if original["type"] == "null" {
+        Some(json!({}))
+    } else if is_boxed {
         Some(json!({ "value": to(value, &wire["properties"]["value"], wire)? }))
     } else {
         to(value, wire, wire)

@@ -2,6 +2,7 @@
 
 mod encode;
 mod rules;
+mod streams;
 
 use gen_jsonschema_runtime::{Dialect, DialectSchema, ErrorKind, Schema};
 use zoo::instances::Generator;
@@ -20,27 +21,8 @@ fn adapted() -> Vec<(Case, DialectSchema)> {
 }
 
 #[test]
-fn only_recursion_is_refused() {
-    let mut refused = Vec::new();
-    for case in cases() {
-        for error in Dialect::ALL
-            .iter()
-            .filter_map(|dialect| case.schema.for_dialect(*dialect).err())
-        {
-            assert!(error.rule().contains("recursion"), "{error}");
-            assert!(
-                case.schema
-                    .to_value()
-                    .pointer(error.path())
-                    .is_some_and(|node| node["$ref"].is_string()),
-                "{error}"
-            );
-            refused.push(format!("{} {}", case.name, error.dialect()));
-        }
-    }
-    let expected = "Tree anthropic, Tree gemini, Expr anthropic, Expr gemini, Expr gemini-json, \
-        Even anthropic, Even gemini, Chain anthropic, Chain gemini";
-    assert_eq!(refused.join(", "), expected);
+fn every_type_fits_every_dialect() {
+    assert_eq!(adapted().len(), cases().len() * Dialect::ALL.len());
 }
 
 #[test]
@@ -114,7 +96,7 @@ fn each_value_can_be_sent_and_comes_back_the_same() {
     }
 }
 
-/// A reply in a fence never takes the fast path.
+/// A reply among prose is restored and judged before it is decoded.
 #[test]
 fn the_fast_path_reads_what_mending_would() {
     for (case, sent) in adapted() {
@@ -126,7 +108,7 @@ fn the_fast_path_reads_what_mending_would() {
             let agreement = (case.replies_agree)(
                 sent.dialect(),
                 &reply.to_string(),
-                &format!("```json\n{reply}\n```"),
+                &format!("Here:\n```json\n{reply}\n```"),
             );
             assert_eq!(
                 agreement,
@@ -161,7 +143,8 @@ fn what_a_provider_may_send_fails_only_on_described_constraints() {
                 let is_about_a_key = violation
                     .path()
                     .ends_with(&format!("/{}", violation.found().trim_matches('"')));
-                let is_described = violation.expected().contains("JSON")
+                let is_unrolled = sent.as_str().contains("like those around it");
+let is_described = violation.expected().contains("JSON") || is_unrolled && reply.pointer(violation.path()).is_some_and(|text| text.is_string())
                     || violation.expected() == "null" && sent.as_str().contains("Always null")
                     || is_about_a_key && sent.as_str().contains("propertyNames");
                 assert!(

@@ -14,6 +14,10 @@ fn keywords(dialect: Dialect) -> &'static str {
         Anthropic => {
             "type enum anyOf $ref $defs properties required additionalProperties items title description pattern format minItems"
         }
+        Dialect::Local => {
+            "type enum anyOf properties required additionalProperties items title description pattern format \
+             minimum maximum minLength maxLength minItems maxItems"
+        }
         Gemini => {
             "type format title description nullable enum items minItems maxItems properties required minProperties \
              maxProperties minimum maximum minLength maxLength pattern example anyOf propertyOrdering"
@@ -193,7 +197,7 @@ impl<'a> Check<'a> {
                 "enums are typed scalars",
             );
             self.rule(
-                member.is_string() || matches!(self.dialect, OpenAi | Anthropic),
+                member.is_string() || matches!(self.dialect, OpenAi | Anthropic | Dialect::Local),
                 "enums are strings",
             );
             self.rule(

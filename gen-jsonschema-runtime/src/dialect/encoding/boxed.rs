@@ -37,7 +37,11 @@ pub(in crate::dialect) fn encode_root(schema: &mut Node) {
                 "anyOf" | "oneOf" | "allOf" | "enum" | "const" | "not" | "$ref"
             )
         });
-        if is_combined || !root.is(Type::Object) {
+        if root.is(Type::Null) {
+            root.take_rules();
+            root.extend(Node::record([]));
+            root.hints_mut().encoding = Some(Encoding::Empty);
+        } else if is_combined || !root.is(Type::Object) {
             let inner = root.extract(|keyword| keyword != TITLE.name);
             root.extend(boxed(inner, KEY));
         }
@@ -58,6 +62,18 @@ pub(crate) fn content(rule: &Rule) -> &Property {
 }
 
 impl<'t> Restorer<'t> {
+    pub(in crate::dialect) fn empty(&mut self, cursor: &mut Cursor, from: &Path) -> Read<()> {
+        self.tape.push(&Head::Null);
+        cursor.each_member(|cursor, key| {
+            if *key != *KEY || cursor.peek()? != Kind::Null {
+                self.refuse(&Path::Key(from, &key), || {
+                    wording::unknown_property(&key, &[])
+                });
+            }
+            cursor.skip()
+        })
+    }
+
     pub(in crate::dialect) fn unbox(
         &mut self,
         cursor: &mut Cursor,

@@ -11,11 +11,19 @@ use std::collections::HashSet;
 
 pub(in crate::dialect) fn encode(schema: &mut Node, rules: &Literals) {
     let accepts = |value: &Value| match value {
-        Value::String(text) => !text.contains(rules.refused_characters),
+        Value::String(text) => {
+            !(text.contains(rules.refused_characters) || rules.refuses_empty && text.is_empty())
+        }
         other => !rules.only_strings && Head::of(other).is_scalar(),
     };
     schema.walk(|node| {
-        if node.list(ENUM).iter().all(accepts) {
+        let mut folded = HashSet::new();
+        let mut is_new = |text: &str| !rules.ignores_case || folded.insert(text.to_lowercase());
+        if node
+            .list(ENUM)
+            .iter()
+            .all(|value| accepts(value) && value.as_str().is_none_or(&mut is_new))
+        {
             return;
         }
         let mut old = node.take_rules();
@@ -26,6 +34,7 @@ pub(in crate::dialect) fn encode(schema: &mut Node, rules: &Literals) {
             .map(String::from)
             .collect();
         let mut spellings = Vec::new();
+        folded.clear();
         for meaning in &meanings {
             let mut text = meaning
                 .as_str()
@@ -33,7 +42,14 @@ pub(in crate::dialect) fn encode(schema: &mut Node, rules: &Literals) {
             if text.contains(rules.refused_characters) {
                 text = text.replace('"', "'").replace('\n', " ");
             }
-            let spelling = unused_name(&text, |text| meaning != text && taken.contains(text));
+            if text.is_empty() && rules.refuses_empty {
+                text = "(empty)".to_owned();
+            }
+            let spelling = unused_name(&text, |text| {
+                meaning != text && taken.contains(text)
+                    || rules.ignores_case && folded.contains(&text.to_lowercase())
+            });
+            folded.insert(spelling.to_lowercase());
             spellings.push(Value::from(&*spelling));
             taken.insert(spelling);
         }

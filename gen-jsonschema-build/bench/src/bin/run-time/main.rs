@@ -2,6 +2,7 @@
 
 mod other_ways;
 mod shapes;
+mod streaming;
 mod walk;
 
 use gen_jsonschema_runtime::{Dialect, JsonSchema, Schema};
@@ -81,6 +82,7 @@ fn main() {
         println!("{name}: geometric mean {mean:.2}, from {min:.2} to {max:.2}");
     }
     other_ways::report();
+ streaming::report();
     println!(
         "\n| First use, µs | ours | boon | jsonschema | json-text | bytes, ours | bytes, schemars |\n|---|{}",
         "--:|".repeat(6)
