@@ -42,6 +42,22 @@ mod watch;
 /// included. With `JSONSCHEMA_NO_CHANGES` set, it fails instead of changing a committed file.
 ///
 /// On failure it prints every error and ends the process, which fails the build.
+///
+/// # Settings
+///
+/// These go under `[package.metadata.jsonschema]` in `Cargo.toml`.
+///
+/// | Key | Default | Meaning |
+/// |---|---|---|
+/// | `dir` | `"jsonschema"` | Where the committed files go |
+/// | `pretty` | `true` | Whether they are indented |
+/// | `dialects` | none | The dialects that are committed too, and that each type must fit |
+/// | `roots` | none | Types that get a schema without the derive |
+/// | `targets` | none | Crate roots to scan besides the library and the binaries |
+/// | `definitions` | none | Files with the targets of `#[jsonschema(ref)]` |
+/// | `refs` | `"marked"` | With `"repeated"`, a type that is used twice goes into `$defs` |
+/// | `features` | all | The features that the committed files describe |
+/// | `types` | none | The JSON of types and functions that source does not tell |
 pub fn generate() {
     match pipeline::on_large_stack(script::run) {
         Ok(instructions) => print!("{instructions}"),

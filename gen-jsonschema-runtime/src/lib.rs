@@ -3,10 +3,30 @@
 //! `gen-jsonschema-build` makes a schema for each type that derives [`JsonSchema`](trait@JsonSchema). This crate
 //! rewrites it for a provider, reads the model's reply back into the type, and explains a bad reply.
 //!
+//! The derive needs a `build.rs` that calls `gen_jsonschema_build::generate()`, so this example cannot run here:
+//!
+//! ```ignore
+//! use gen_jsonschema_runtime::{Dialect, JsonSchema};
+//!
+//! include!(concat!(env!("OUT_DIR"), "/jsonschema_gen.rs"));
+//!
+//! /// A review of a product.
+//! #[derive(serde::Deserialize, JsonSchema)]
+//! struct Review {
+//!     #[jsonschema(minimum = 1, maximum = 5)]
+//!     stars: u8,
+//!     summary: String,
+//! }
+//!
+//! let reply = ask_the_model(Review::schema_for(Dialect::OpenAi)?);
+//! let review = Review::from_reply(Dialect::OpenAi, reply)?;
+//! ```
+//!
 //! | To | Use |
 //! |---|---|
 //! | send a schema, and read the reply | [`JsonSchema::schema_for`], [`JsonSchema::from_reply`] |
 //! | check and decode plain JSON | [`JsonSchema::validate_json`], [`JsonSchema::from_json`] |
+//! | show a reply while it arrives | [`ReplyStream`] |
 //! | offer tools | [`Tool`], [`ToolSet`], [`Checked`] |
 //! | tell absent from null | [`Optional`], [`Nullable`] |
 //! | make a schema at run time | [`Schema::parse`], [`Schema::object`], [`RenderedSchema`] |

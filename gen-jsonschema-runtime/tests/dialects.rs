@@ -78,11 +78,11 @@ fn a_reply_with_no_meaning_or_two_is_refused() {
     }
     let cased = Schema::object().required("unit", Schema::enumeration(["mb", "Mb"]));
     assert_eq!(
-        read(&cased, Anthropic, r#"{"unit": "Mb"}"#),
+        read(&cased, OpenAi, r#"{"unit": "Mb"}"#),
         Ok(json!({ "unit": "Mb" }))
     );
     assert_eq!(
-        read(&cased, Anthropic, r#"{"unit": "MB"}"#),
+        read(&cased, OpenAi, r#"{"unit": "MB"}"#),
         Err(ErrorKind::Enum)
     );
     let either =
@@ -222,7 +222,14 @@ fn dialects_have_names() {
     let names: Vec<String> = Dialect::ALL.iter().map(ToString::to_string).collect();
     assert_eq!(
         names,
-        ["openai", "anthropic", "gemini", "gemini-json", "mcp", "local"]
+        [
+            "openai",
+            "anthropic",
+            "gemini",
+            "gemini-json",
+            "mcp",
+            "local"
+        ]
     );
     assert_eq!("gemini-json".parse(), Ok(GeminiJson));
     assert!("claude".parse::<Dialect>().is_err());

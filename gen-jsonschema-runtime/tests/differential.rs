@@ -165,8 +165,14 @@ fn every_way_in_agrees_with_boon() {
                     );
                 }
                 // A parsed value takes no shortcut when it is stringified, but a wrapper is then not taken off.
-                let may_be_wrapper = reply.is_ok() && sent.decode_reply_value::<Value>(serde_json::from_str::<Value>(&text).unwrap()).is_err();
-                if text.starts_with('{') && !may_be_wrapper && sent.to_value()["required"] != json!(["value"]) {
+                let may_be_wrapper = reply.is_ok()
+                    && sent
+                        .decode_reply_value::<Value>(serde_json::from_str::<Value>(&text).unwrap())
+                        .is_err();
+                if text.starts_with('{')
+                    && !may_be_wrapper
+                    && sent.to_value()["required"] != json!(["value"])
+                {
                     assert_eq!(
                         sent.decode_reply::<Value>(json!(text).to_string()).ok(),
                         reply.clone().ok(),

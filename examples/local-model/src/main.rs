@@ -38,11 +38,18 @@ async fn extract(
     let mut messages = vec![json!({ "role": "user", "content": prompt })];
     for _ in 0..3 {
         let request = json!({ "model": model, "messages": messages, "response_format": format, "stream": true });
-        let mut chunks = client.chat().create_stream(serde_json::from_value(request)?).await?;
+        let mut chunks = client
+            .chat()
+            .create_stream(serde_json::from_value(request)?)
+            .await?;
         let (mut stream, mut reply) = (Contacts::reply_stream(Dialect::Local)?, String::new());
         let mut violation = None;
         while let Some(chunk) = chunks.next().await {
-            let delta = chunk?.choices.pop().and_then(|choice| choice.delta.content).unwrap_or_default();
+            let delta = chunk?
+                .choices
+                .pop()
+                .and_then(|choice| choice.delta.content)
+                .unwrap_or_default();
             reply += &delta;
             if let Err(error) = stream.push(delta) {
                 // Leaving the loop drops the request, which saves the rest of its tokens.

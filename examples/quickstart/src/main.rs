@@ -23,7 +23,7 @@ fn main() -> Result<(), Error> {
     let Person { name, email, phone } = Person::from_reply(Dialect::OpenAi, good)?;
     println!("A good reply:\n{name}, {email:?}, {phone:?}\n");
 
-    let bad = r#"{"name": 7, "e-mail": "ada@example.com", "phone": null}"#;
+    let bad = r#"{"name": 7.5, "e-mail": "ada@example.com", "phone": null}"#;
     if let Err(error) = Person::from_reply(Dialect::OpenAi, bad) {
         println!("A bad reply:\n{error}");
     }

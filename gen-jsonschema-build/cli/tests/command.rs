@@ -140,8 +140,14 @@ fn show_prints_any_type_and_writes_nothing() {
     app.fails("show Order", 2, "crate::a::Order\n  crate::b::Order");
     app.fails("show Nobody", 2, "cannot find the type");
     app.fails("show b::Order", 1, "\"std::fs::File\" = ");
-    assert!(app.ok("show Person --dialect anthropic").contains("as JSON text"));
- assert!(app.ok("show Person --prompt").contains("{name: string, friends: Person[]}"));
+    assert!(
+        app.ok("show Person --dialect anthropic")
+            .contains("as JSON text")
+    );
+    assert!(
+        app.ok("show Person --prompt")
+            .contains("{name: string, friends: Person[]}")
+    );
     app.fails("show Person --dialect claude", 2, "unknown dialect");
     app.fails("show Person --target missing", 2, "cannot open");
     assert_eq!(fs::read_dir(&app.0).unwrap().count(), 2);
@@ -165,14 +171,25 @@ fn list_has_sizes_dialects_and_errors() {
             ("crate::b::Page", false)
         ]
     );
-    assert_eq!(rows[0]["dialects"], json!(["openai", "anthropic", "gemini", "gemini-json", "mcp", "local"]));
+    assert_eq!(
+        rows[0]["dialects"],
+        json!([
+            "openai",
+            "anthropic",
+            "gemini",
+            "gemini-json",
+            "mcp",
+            "local"
+        ])
+    );
     assert_eq!(
         rows[0]["bytes"],
         app.ok("show Person --compact").trim().len()
     );
     assert!(
-        app.ok("list --all")
-            .contains("crate::a::Order       44 B  openai anthropic gemini gemini-json mcp\n")
+        app.ok("list --all").contains(
+            "crate::a::Order       44 B  openai anthropic gemini gemini-json mcp local\n"
+        )
     );
 }
 

@@ -61,6 +61,29 @@ fn each_rust_block_is_an_excerpt_of_compiled_code() {
 }
 
 #[test]
+fn each_json_block_is_what_the_command_prints() {
+    let show = |dialect: &[&str]| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_gen-jsonschema"));
+        command
+            .args(["show", "Review", "--target", "../../examples/retry"])
+            .args(dialect);
+        serde_json::from_slice::<serde_json::Value>(&command.output().unwrap().stdout).unwrap()
+    };
+    let (printed, blocks) = (
+        [show(&[]), show(&["--dialect", "anthropic"])],
+        blocks("json"),
+    );
+    assert!(blocks.len() > 2);
+    for (page, block) in blocks {
+        assert!(
+            printed.contains(&serde_json::from_str(&block).unwrap()),
+            "{}",
+            page.display()
+        );
+    }
+}
+
+#[test]
 fn each_toml_block_is_accepted() {
     let blocks = blocks("toml");
     assert!(blocks.len() > 2);

@@ -206,7 +206,11 @@ fn dialects_are_committed_or_fail_at_the_field() {
     );
 
     let errors = errors(&with_settings(
-        &format!("@root struct Root {{ }}\n\n@de struct In<T> {{\n    below: T }} @root struct Tower({}u8{});", "In<".repeat(12), ">".repeat(12)),
+        &format!(
+            "@root struct Root {{ }}\n\n@de struct In<T> {{\n    below: T }} @root struct Tower({}u8{});",
+            "In<".repeat(12),
+            ">".repeat(12)
+        ),
         settings,
     ));
     assert!(

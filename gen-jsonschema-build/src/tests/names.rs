@@ -220,10 +220,13 @@ fn what_source_cannot_tell_has_a_line_to_paste() {
     );
     assert_eq!(
         outline_once_fixed(
-            r#"mod de { pub fn f() {} } @root struct Root(#[serde(deserialize_with = "de::f")] u8);"#), "string"
+            r#"mod de { pub fn f() {} } @root struct Root(#[serde(deserialize_with = "de::f")] u8);"#
+        ),
+        "string"
     );
     assert_eq!(
-        outline_once_fixed(r#"mod m {} @root struct Root { #[serde(with = "m")] a: Option<u8> }"#), "{a: string}"
+        outline_once_fixed(r#"mod m {} @root struct Root { #[serde(with = "m")] a: Option<u8> }"#),
+        "{a: string}"
     );
     assert_eq!(
         outline_once_fixed(

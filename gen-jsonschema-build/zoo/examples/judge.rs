@@ -21,7 +21,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         Some(case) => (case.from_reply)(Dialect::Local, &reply),
         None => Contact::from_reply(Dialect::Local, &reply).map(drop),
     };
-    let kinds: Value = outcome.err().iter().flat_map(|error| error.violations()).map(|violation| format!("{:?}", violation.kind())).collect();
-    println!("{}", json!({ "violations": kinds, "serde": serde_json::from_str::<Contact>(&reply).is_ok() }));
+    let kinds: Value = outcome
+        .err()
+        .iter()
+        .flat_map(|error| error.violations())
+        .map(|violation| format!("{:?}", violation.kind()))
+        .collect();
+    println!(
+        "{}",
+        json!({ "violations": kinds, "serde": serde_json::from_str::<Contact>(&reply).is_ok() })
+    );
     Ok(())
 }

@@ -12,6 +12,31 @@ use proc_macro::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenSt
 ///
 /// The crate root must include the generated file:
 /// `include!(concat!(env!("OUT_DIR"), "/jsonschema_gen.rs"));`
+///
+/// # Attributes
+///
+/// These go in `#[jsonschema(…)]`. serde's attributes, doc comments, and the constraints of `#[schemars]`, `#[validate]`
+/// and `#[garde]` are read too.
+///
+/// | On | Key | Meaning |
+/// |---|---|---|
+/// | anything | `description = "…"`, `title = "…"`, `example = …` | Annotations |
+/// | anything | `with = "Type"`, `raw = r#"{…}"#` | The schema of that type, or this schema, instead |
+/// | types | `name = "…"` | The name of the file, and in `$defs` |
+/// | types | `nested` | No file and no impl |
+/// | types | `as_ref` | A `$ref` wherever it is used |
+/// | types | `output` | Also describe what `Serialize` writes |
+/// | types | `enum_consts` | A newtype is one of its associated constants |
+/// | types | `tools` | Each variant is a tool |
+/// | types | `ignore_unknown` | A reply may have other keys, which are dropped |
+/// | types | `unroll = 4` | Levels spelt out for providers that refuse recursion |
+/// | types, fields | `schema_fn = path` | The schema is made at run time |
+/// | fields | `schema_method = name`, `schema_method_with_field = name` | The same, by a method |
+/// | fields | `minimum`, `maximum`, `exclusive_minimum`, `exclusive_maximum`, `multiple_of` | For numbers |
+/// | fields | `min_length`, `max_length`, `pattern`, `format` | For strings |
+/// | fields | `min_items`, `max_items`, `unique_items` | For arrays |
+/// | fields | `default = 50` | The default that the model is told of |
+/// | fields | `ref = "Name"` | A `$ref` to an entry of the `definitions` setting |
 #[proc_macro_derive(JsonSchema, attributes(jsonschema, schemars, validate, garde))]
 pub fn derive_json_schema(input: TokenStream) -> TokenStream {
     let Some(call) = call::read(input) else {

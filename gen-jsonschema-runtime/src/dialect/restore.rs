@@ -444,11 +444,11 @@ impl<'t> Restorer<'t> {
     ) -> Read<()> {
         let (rule, kind) = (&self.wire[property.rule], cursor.peek()?);
         let start = cursor.mark();
-let is_quoted_null = kind == Kind::String
+        let is_quoted_null = kind == Kind::String
             && !rule.free.has(Types::STRING)
             && (!property.is_required || rule.types.has(Types::NULL))
             && slips::spells_null(rule, &cursor.head()?, self.wire);
-cursor.seek(start);
+        cursor.seek(start);
         self.cost.slips += usize::from(is_quoted_null);
         let null = if kind == Kind::Null || is_quoted_null {
             nulls::meaning(property, self.wire)

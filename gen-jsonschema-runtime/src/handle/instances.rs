@@ -80,7 +80,7 @@ fn fill(place: &mut Node, parts: &[Node]) {
         part.add_null();
     }
     place.take(TYPE);
-place.take(ANY_OF);
+    place.take(ANY_OF);
     for (keyword, content) in place.iter() {
         part.set_value(keyword.to_owned(), content.to_value());
     }

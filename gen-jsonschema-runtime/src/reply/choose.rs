@@ -23,13 +23,15 @@ impl Reader {
     pub(super) fn answer<'a>(&self, reply: &'a str) -> Result<Cow<'a, str>, Error> {
         let root = self.wire.root();
         let has_no_fields = root.object.properties.is_empty() && root.object.rest.is_none();
-if has_no_fields && matches!(reply.trim(), "" | "null") {
+        if has_no_fields && matches!(reply.trim(), "" | "null") {
             return Ok("{}".into());
         }
         let candidates = find::candidates(reply)?;
         let (mut answer, mut aside) = (None::<(Cow<str>, String)>, None);
         for mut candidate in candidates {
-if has_no_fields && candidate.json == "null" { candidate.json = "{}".into(); }
+            if has_no_fields && candidate.json == "null" {
+                candidate.json = "{}".into();
+            }
             let (json, identity) = match self.identity(&candidate.json) {
                 Ok(identity) => (candidate.json, identity),
                 Err(error) => match self.unwrapped(&candidate.json) {

@@ -72,7 +72,11 @@ fn to(value: &Value, schema: &Value, root: &Value) -> Option<Value> {
         .or(schema.get("const").map(|only| vec![only.clone()]))
     {
         let respelt = value.as_str().map_or(value.to_string(), |text| {
-            text.replace('"', "'").replace('\n', " ")
+            if text.is_empty() {
+                "(empty)".to_owned()
+            } else {
+                text.replace('"', "'").replace('\n', " ")
+            }
         });
         return [value.clone(), json!(format!("{respelt}_2")), json!(respelt)]
             .into_iter()

@@ -144,7 +144,11 @@ fn what_a_provider_may_send_fails_only_on_described_constraints() {
                     .path()
                     .ends_with(&format!("/{}", violation.found().trim_matches('"')));
                 let is_unrolled = sent.as_str().contains("like those around it");
-let is_described = violation.expected().contains("JSON") || is_unrolled && reply.pointer(violation.path()).is_some_and(|text| text.is_string())
+                let is_described = violation.expected().contains("JSON")
+                    || is_unrolled
+                        && reply
+                            .pointer(violation.path())
+                            .is_some_and(|text| text.is_string())
                     || violation.expected() == "null" && sent.as_str().contains("Always null")
                     || is_about_a_key && sent.as_str().contains("propertyNames");
                 assert!(

@@ -393,7 +393,7 @@ impl Follower {
     /// The next value of `cursor`, if one of the original rules accepts it.
     fn judged(&self, reader: &Reader, cursor: &mut Cursor, is_exempt: bool) -> Result<Value, Halt> {
         let start = cursor.mark();
-let (original, head) = (&reader.original, cursor.head().map_err(|_| Halt::Lost)?);
+        let (original, head) = (&reader.original, cursor.head().map_err(|_| Halt::Lost)?);
         let mut rules = self.originals.iter().map(|id| &original[*id]);
         if head.is_scalar()
             && let Some(rule) =
@@ -408,7 +408,7 @@ let (original, head) = (&reader.original, cursor.head().map_err(|_| Halt::Lost)?
             return Ok(whole.unwrap_or_else(|| head.to_value()));
         }
         cursor.seek(start);
-let source = cursor.source().map_err(|_| Halt::Lost)?;
+        let source = cursor.source().map_err(|_| Halt::Lost)?;
         let mut violations = Vec::new();
         for id in self.originals.iter().filter(|_| !is_exempt) {
             let findings = Judge::new(original, Cursor::new(&source))
