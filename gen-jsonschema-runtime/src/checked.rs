@@ -29,7 +29,6 @@ impl<T, const DIALECT: u8> Checked<T, DIALECT> {
     const DIALECT: Dialect = Dialect::ALL[DIALECT as usize];
 
     /// The value.
-
     pub fn into_inner(self) -> T {
         self.0
     }

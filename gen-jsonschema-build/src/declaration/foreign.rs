@@ -70,7 +70,7 @@ impl Reader<'_> {
 }
 
 impl Keys<'_, '_> {
-    /// Whether no other derive reads the attribute, so that what we cannot honour is a mistake.
+    /// Whether no other derive reads the attribute, so that a malformed key or a misfit constraint is an error.
     fn is_ours(&self) -> bool {
         self.attribute == "schemars" && !self.reader.derives_schemars
     }
@@ -128,14 +128,6 @@ impl Keys<'_, '_> {
                 self.constrain("pattern", parse_quote!(#pattern), meta);
             }
             key if WITHOUT_EFFECT.contains(&key) => {}
-            key if self.is_ours() => {
-                let site = self.reader.near.at(meta.path.span());
-                let error =
-                    Diagnostic::at(&site, format!("the schemars key `{key}` is not supported"));
-                self.reader
-                    .errors
-                    .push(error.help("see `#[jsonschema(…)]`, whose `raw` can state any schema"));
-            }
             key => self.warn(meta.path.span(), &format!("`{key}`")),
         }
         skip_value(meta).map(drop)

@@ -22,7 +22,7 @@ use syn::{Expr, ReturnType, Stmt};
 /// How many helpers may call one another.
 const MAX_DEPTH: usize = 16;
 /// The spellings that humantime both reads and writes. It is kept short of the numbers that overflow.
-const HUMAN_DURATION: &str = "^[0-9]{1,9}(ns|us|ms|s|m|h|d)( [0-9]{1,9}(ns|us|ms|s|m|h|d))*$";
+const HUMAN_DURATION: &str = "[0-9]{1,9}(ns|us|ms|s|m|h|d)( [0-9]{1,9}(ns|us|ms|s|m|h|d))*";
 
 impl Lowerer<'_, '_> {
     /// The JSON of the `with` function at `path`, whose module is `name`, for a field of the type `own`.
@@ -228,6 +228,10 @@ impl Search<'_, '_, '_> {
             Expr::Paren(inner) => self.expression(&inner.expr, expected),
             Expr::Group(inner) => self.expression(&inner.expr, expected),
             Expr::Reference(inner) => self.expression(&inner.expr, None),
+            // The deserializer moves into the closure, so nothing can be read without calling it.
+            Expr::Closure(closure) if closure.inputs.is_empty() => {
+                self.expression(&closure.body, None)
+            }
             Expr::Field(field) => self.expression(&field.base, None),
             Expr::Cast(cast) => self.expression(&cast.expr, None),
             Expr::Let(binding) => self.expression(&binding.expr, None),

@@ -388,7 +388,7 @@ impl Lowerer<'_, '_> {
             .map(|flag| flag.item.name.clone())
             .collect::<Vec<_>>()
             .join("|");
-        Some(Shape::pattern(&format!(r"^(({names})( \| ({names}))*)?$")).fallible())
+        Some(Shape::pattern(&format!(r"(({names})( \| ({names}))*)?")).fallible())
     }
 
     fn is_nullable(&self, ty: TyId) -> bool {

@@ -96,7 +96,7 @@ fn annotations_and_constraints_land_on_the_value() {
 }
 
 #[test]
-fn schemars_keys_are_honoured_or_refused_by_name() {
+fn schemars_keys_are_honoured_or_named() {
     let field = r#"struct Root(#[schemars(length(equal = 2), regex(pattern = "^a"), title = "T")] String);"#;
     assert_eq!(
         schema(&format!("@root {field}")),
@@ -107,10 +107,10 @@ fn schemars_keys_are_honoured_or_refused_by_name() {
         "integer"
     );
     let other = r#"struct Root(#[schemars(schema_with = "f")] String);"#;
-    fails(
-        &format!("@root {other}"),
-        &["the schemars key `schema_with` is not supported"],
-    );
+    let warnings = super::run_with(&format!("@root {other}"), &[])
+        .unwrap()
+        .warnings;
+    assert!(warnings[0].contains("`schema_with` is left out"));
     assert_eq!(
         outline(&format!("@root #[derive(schemars::JsonSchema)] {other}")),
         "string"

@@ -31,6 +31,7 @@ fn an_impl_that_delegates_has_the_json_of_its_delegate() {
             "array",
         ),
         ("struct V; d.deserialize_str(V)", "string"),
+        ("Self::try_with(|| u8::deserialize(d))", "integer"),
         (
             "#[derive(Deserialize)] struct Id { a: u8 } match Id::deserialize(d)?.a { _ => todo!() }",
             "object",

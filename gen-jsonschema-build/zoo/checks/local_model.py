@@ -168,9 +168,11 @@ def replies(url: str) -> bool:
     for name, case in judge()["zoo"].items():
         reply, is_finished = ask(url, "Give a very short example in JSON, on one line.", 64, case["schema"])
         violations = set(judge(name, reply=reply)["violations"])
+        # That a string must hold JSON is said only in words.
+        described = DESCRIBED | ({"Syntax", "Truncated", "Type"} if "as JSON text" in case["prompt"] else set())
         if not is_finished:
             counts["are unfinished"] += 1
-        elif violations <= DESCRIBED:
+        elif violations <= described:
             counts["fail on a described constraint" if violations else "decode"] += 1
         else:
             counts["fail otherwise"] += 1

@@ -1,10 +1,29 @@
 //! What llama.cpp can turn into a grammar. It refuses a whole request for one thing that it cannot.
 
+use super::encoding::keys;
+use super::profiles::NameRule;
 use crate::schema::Node;
 use crate::schema::keywords::*;
 
 /// llama.cpp refuses 2,000 repetitions, and counts those of nested rules together.
 const MAX_COUNT: u64 = 256;
+
+/// llama.cpp takes a property that is named `$ref` for a reference.
+pub(super) fn rename_reference_keys(schema: &mut Node) {
+    let plain = NameRule {
+        others: "_.-",
+        max_length: usize::MAX,
+        starts_like_identifier: false,
+    };
+    schema.walk(|node| {
+        if node
+            .get(PROPERTIES)
+            .is_some_and(|properties| properties.contains_key(REF.name))
+        {
+            keys::rename_refused_keys(node, plain);
+        }
+    });
+}
 
 /// Respells the pattern of `node` if that helps, and returns the keywords that must be described instead.
 pub(super) fn refused(node: &mut Node) -> Vec<String> {

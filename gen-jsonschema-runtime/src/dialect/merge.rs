@@ -130,7 +130,8 @@ fn merge(node: &mut Node, mut other: Node, budget: &mut Budget) -> Outcome {
             }
             ("description", _, Content::Text(theirs)) => node.describe(&theirs),
             (_, ours, theirs) if is_lower_bound || is_upper_bound => {
-                if is_lower_bound == (theirs.to_value().as_f64() > ours.to_value().as_f64()) {
+                let is_greater = theirs.to_value().as_f64() > ours.to_value().as_f64();
+                if is_lower_bound == is_greater {
                     *ours = theirs;
                 }
             }

@@ -2,7 +2,9 @@
 
 use super::encoding::{self, boxed, entries, keys, literals, nulls, numbered, text};
 use super::profiles::{Optional, Profile, Recursion, References};
-use super::{Dialect, DialectError, constraints, limits, merge, normalize, recursion, references};
+use super::{
+    Dialect, DialectError, constraints, grammar, limits, merge, normalize, recursion, references,
+};
 use crate::schema::Node;
 
 /// Rewrites can multiply a schema, or never end if it is recursive, so there is a limit on the nodes that they copy.
@@ -166,6 +168,9 @@ fn encode(
     }
     if !profile.is_strict {
         normalize::fill_in_for_clients(schema);
+    }
+    if profile.is_grammar {
+        grammar::rename_reference_keys(schema);
     }
     if let Some(rule) = profile.root_keys {
         keys::rename_refused_keys(schema, rule);

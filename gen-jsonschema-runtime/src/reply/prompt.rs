@@ -131,7 +131,7 @@ fn object(node: &Node) -> String {
 
 fn array(node: &Node) -> String {
     let prefix: Vec<_> = node.list(PREFIX_ITEMS).iter().map(part).collect();
-    let item = node.get(ITEMS).map_or("any".to_owned(), |item| part(item));
+    let item = node.get(ITEMS).map_or("any".to_owned(), part);
     match &*item {
         "any" if !prefix.is_empty() => format!("[{}]", prefix.join(", ")),
         _ if !prefix.is_empty() => format!("[{}, ...{item}]", prefix.join(", ")),

@@ -84,7 +84,7 @@ impl<'a> Pattern<'a> {
                 self.for_ecma.push((range(span), format!("\\{char}")))
             }
             LiteralKind::Meta | LiteralKind::Superfluous
-                if !r"^$\.*+?()[]{}|/".contains(char) && !(is_in_class && char == '-') =>
+                if !(r"^$\.*+?()[]{}|/".contains(char) || is_in_class && char == '-') =>
             {
                 self.for_ecma.push((range(span), char.into()));
             }

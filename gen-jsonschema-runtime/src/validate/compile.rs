@@ -190,10 +190,7 @@ impl<'a> Compiled<'a> {
     }
 
     /// Most properties have only a type, and those of one type have one rule.
-    #[expect(
-        clippy::boxed_local,
-        reason = "the box keeps rules off the stack, which a deep schema would overflow"
-    )]
+    /// The box keeps rules off the stack, which a deep schema would overflow.
     #[inline(never)]
     fn share(&mut self, rule: Box<Rule>, node: &Node) -> Id {
         let is_bare = rule.hints.is_none()
