@@ -135,6 +135,9 @@ fn fits(value: &Value, schema: &Value) -> bool {
             schema["minimum"].as_f64().is_none_or(|min| number >= min)
                 && schema["maximum"].as_f64().is_none_or(|max| number <= max)
         }
+        (_, Some("")) if schema["pattern"].is_string() => {
+            zoo::judge(&json!({ "pattern": schema["pattern"] }))(value)
+        }
         (_, text) => schema["format"] != "ipv4" || text.is_some_and(|text| !text.contains(':')),
     }
 }
