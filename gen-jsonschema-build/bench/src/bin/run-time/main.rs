@@ -82,7 +82,7 @@ fn main() {
         println!("{name}: geometric mean {mean:.2}, from {min:.2} to {max:.2}");
     }
     other_ways::report();
- streaming::report();
+    streaming::report();
     println!(
         "\n| First use, µs | ours | boon | jsonschema | json-text | bytes, ours | bytes, schemars |\n|---|{}",
         "--:|".repeat(6)
