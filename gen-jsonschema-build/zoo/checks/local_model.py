@@ -21,7 +21,7 @@ WORK = REPOSITORY / "target" / "local-model"
 PYTHON = WORK / "venv" / "bin" / "python"
 PROGRAMS = REPOSITORY / "target" / "debug"
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-PACKAGES = ["gguf", "huggingface_hub", "llguidance", "tokenizers"]
+PACKAGES = ["gguf", "huggingface_hub", "llguidance", "tokenizers>=1"]
 DESCRIBED = {"Decode", "DuplicateItem", "DuplicateKey", "Format", "Length", "Pattern", "Range"}
 TENSORS = {
     "input_layernorm": "attn_norm",
@@ -195,7 +195,7 @@ def tasks(url: str) -> bool:
 def tokens(model: Path, folders: list[str]) -> None:
     from tokenizers import Tokenizer
 
-    tokenizer, sizes = Tokenizer.from_file(str(model / "tokenizer.json")), []
+    tokenizer, sizes = Tokenizer.from_file(str(model / "tokenizer.json")).compile(), []
 
     def command(folder: str, *arguments: str) -> str:
         return subprocess.run([PROGRAMS / "gen-jsonschema", *arguments, "--target", folder], text=True, capture_output=True).stdout

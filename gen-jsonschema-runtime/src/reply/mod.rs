@@ -127,7 +127,7 @@ impl DialectSchema {
     /// use gen_jsonschema_runtime::{Dialect, Schema};
     ///
     /// let schema = Schema::object().required("city", Schema::string()).optional("days", Schema::array(Schema::integer()));
-    /// assert_eq!(schema.for_dialect(Dialect::Local)?.prompt(), "{city: string, days?: integer[]}");
+    /// assert_eq!(schema.for_dialect(Dialect::Local)?.prompt(), "{city: string, days: integer[] (optional)}");
     /// # Ok::<(), gen_jsonschema_runtime::Error>(())
     /// ```
     pub fn prompt(&self) -> &str {

@@ -100,13 +100,14 @@ fn object(node: &Node) -> String {
         } else {
             Value::from(&**name).to_string()
         };
+        // A small model would copy the `?` of TypeScript into its key.
         let mark = if node.list(REQUIRED).contains(name) {
             ""
         } else {
-            "?"
+            " (optional)"
         };
         members.push((
-            format!("{key}{mark}: {}", shape(property)),
+            format!("{key}: {}{mark}", shape(property)),
             comment(property, ""),
         ));
     }
