@@ -77,7 +77,11 @@ impl Script {
 fn a_kill_at_any_moment_leaves_whole_files() {
     let script = Script::new("killed");
     let mut kills_among_writes = 0;
-    for round in 0..24 {
+    // The renames take about a millisecond, which a busy machine can miss many times in a row.
+    for round in 0..600 {
+        if round >= 24 && kills_among_writes > 0 {
+            break;
+        }
         script.set_field(&format!("field{round}"));
         let mut child = script.command("").stdout(Stdio::null()).spawn().unwrap();
         // Even rounds wait for the first temporary file, and odd ones for the first schema to be replaced.
@@ -91,7 +95,11 @@ fn a_kill_at_any_moment_leaves_whole_files() {
                 .is_ok_and(|schema| schema.contains(&format!("\"field{round}\""))),
         };
         while !is_writing() && child.try_wait().unwrap().is_none() {}
-        std::thread::sleep(std::time::Duration::from_micros(round / 2 * 100));
+        std::thread::sleep(std::time::Duration::from_micros(if round % 2 == 0 {
+            round % 24 * 100
+        } else {
+            0
+        }));
         child.kill().unwrap();
         child.wait().unwrap();
         script.assert_whole();
