@@ -33,7 +33,7 @@ fn an_impl_that_delegates_has_the_json_of_its_delegate() {
         ("struct V; d.deserialize_str(V)", "string"),
         ("Self::try_with(|| u8::deserialize(d))", "integer"),
         (
-            "#[derive(Deserialize)] struct Id { a: u8 } match Id::deserialize(d)?.a { _ => todo!() }",
+            "#[derive(Deserialize)] struct Id { a: u8 } match Id::deserialize(d)?.a { _ => check() }",
             "object",
         ),
         (
@@ -49,7 +49,7 @@ fn an_impl_that_delegates_has_the_json_of_its_delegate() {
 #[test]
 fn an_impl_that_does_more_is_an_error_whose_line_guesses_nothing() {
     let bodies = [
-        "match serde_json::Value::deserialize(d)? { _ => todo!() }",
+        "match serde_json::Value::deserialize(d)? { _ => check() }",
         "d.deserialize_any(V)",
         "if flag() { String::deserialize(d).map(Id) } else { bool::deserialize(d).map(f) }",
         "let text = serde::Deserialize::deserialize(d)?; Ok(Id(text))",
@@ -69,7 +69,7 @@ fn a_helper_is_read_and_a_tolerant_one_offers_the_type_of_its_field() {
         r#"
         fn lenient<'de, D: Deserializer<'de>>(d: D) -> Result<Option<u8>, D::Error> {
             #[derive(Deserialize)] #[serde(untagged)] enum Either { Int(u64), Text(String) }
-            match Option::<Either>::deserialize(d)? { _ => todo!() }
+            match Option::<Either>::deserialize(d)? { _ => check() }
         }
         fn or_default<'de, D, T>(d: D) -> Result<T, D::Error> where D: Deserializer<'de> {
             Ok(Option::<T>::deserialize(d)?.unwrap_or_default())
