@@ -88,8 +88,7 @@ pub fn generate(files: &Files, lexer: &Lexer, job: &Job) -> Result<Generated, Er
             // A line that matches nothing here may be for a feature that this build lacks.
             let warnings = catalog
                 .model
-                .warnings
-                .iter()
+                .all_warnings()
                 .filter(|_| !job.is_copy && !has_diverged);
             let warnings: BTreeSet<_> = warnings.map(Diagnostic::one_line).collect();
             let mut errors = in_tests.iter().chain([&catalog]).flat_map(Catalog::errors);

@@ -1,6 +1,7 @@
 //! Small questions about tokens, for the code that reads them without parsing.
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use quote::ToTokens;
 
 pub fn is_punct(token: &TokenTree, wanted: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == wanted)
@@ -77,9 +78,11 @@ pub fn separated(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
 }
 
 /// Whether the identifier is among the tokens, at any depth.
-pub fn mentions(tokens: TokenStream, wanted: &str) -> bool {
-    tokens.into_iter().any(|token| match &token {
-        TokenTree::Group(group) => mentions(group.stream(), wanted),
-        token => is_ident(token, wanted),
-    })
+pub fn mentions(code: impl ToTokens, wanted: &str) -> bool {
+    code.into_token_stream()
+        .into_iter()
+        .any(|token| match &token {
+            TokenTree::Group(group) => mentions(group.stream(), wanted),
+            token => is_ident(token, wanted),
+        })
 }

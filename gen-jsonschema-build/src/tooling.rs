@@ -14,6 +14,7 @@ use crate::model::Root;
 use crate::pipeline::{self, Committed, Job, on_large_stack};
 use crate::source::{Cfg, DefId, ItemKind, Lexer, Program, Reach};
 use crate::store::Options;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -32,7 +33,7 @@ pub struct Project<'a> {
 pub enum Query<'a> {
     /// Those that are marked, or listed in `roots`.
     Marked,
-    /// Those too that only derive a serde trait.
+    /// Those too that only derive a trait of serde or of schemars.
     All,
     /// Those that a path or a bare name can mean.
     Named(&'a str),
@@ -48,6 +49,12 @@ pub struct Type {
     pub is_marked: bool,
     /// Whether it derives `Deserialize`.
     pub is_deserialized: bool,
+    /// Whether it derives schemars' trait.
+    pub derives_schemars: bool,
+    /// Whether its `Deserialize` impl is written by hand.
+    pub is_read_by_hand: bool,
+    /// What the attributes of other crates ask of it, and its schema does not say. One line each.
+    pub warnings: Vec<String>,
     /// Whether it has parameters, and so no schema of its own.
     pub is_generic: bool,
     /// Where it is declared, unless it is only spelt in the query or the settings.
@@ -74,8 +81,8 @@ pub struct Declared {
 
 /// Why a type has no schema.
 pub struct Failure {
-    /// The first error, in one line.
-    pub summary: String,
+    /// Each error, in one line.
+    pub summaries: Vec<String>,
     /// All of them, drawn.
     pub rendered: String,
     /// Whether serde itself would misread the type.
@@ -155,7 +162,10 @@ impl Project<'_> {
                 types = found;
                 roots
             });
-            for (ty, (_, schemas)) in types.iter_mut().zip(catalog.roots()) {
+            for (ty, (root, schemas)) in types.iter_mut().zip(catalog.roots()) {
+                if let Some(main) = root.main {
+                    ty.warnings = lines(&catalog.model.types[main].warnings);
+                }
                 self.fill_in(ty, schemas);
             }
             let may_lack_some = types.is_empty() || !matches!(query, Query::Named(_));
@@ -176,7 +186,7 @@ impl Project<'_> {
             Ok(None) => {}
             Err(errors) => {
                 ty.schema = Err(Failure {
-                    summary: errors.first().map(Diagnostic::one_line).unwrap_or_default(),
+                    summaries: lines(errors),
                     rendered: render(errors, self.colored),
                     is_misread_by_serde: errors
                         .iter()
@@ -194,6 +204,9 @@ impl Type {
             target: String::new(),
             is_marked,
             is_deserialized: false,
+            derives_schemars: false,
+            is_read_by_hand: false,
+            warnings: Vec::new(),
             is_generic: false,
             declaration: None,
             schema: Ok(String::new()),
@@ -203,6 +216,13 @@ impl Type {
     }
 }
 
+/// Each message once, in one line.
+fn lines(messages: &[Diagnostic]) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let lines = messages.iter().map(Diagnostic::one_line);
+    lines.filter(|line| seen.insert(line.clone())).collect()
+}
+
 /// The types that `query` asks for, each with its root.
 fn select(lowerer: &mut Lowerer, query: Query) -> Vec<(Type, Root)> {
     let mut types = Vec::new();
@@ -210,7 +230,7 @@ fn select(lowerer: &mut Lowerer, query: Query) -> Vec<(Type, Root)> {
         types.push((declared(lowerer, id, &derives), lowerer.declared_root(id)));
     }
     // A module that two crates share declares its types twice.
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     types.retain(|(ty, _)| {
         seen.insert((
             ty.path.clone(),
@@ -251,7 +271,10 @@ fn select(lowerer: &mut Lowerer, query: Query) -> Vec<(Type, Root)> {
 
 fn declarations(program: &mut Program, query: Query) -> Vec<(DefId, Derives)> {
     let is_serde = |derives: &Derives| {
-        derives.is_marked || derives.deserialize.is_some() || derives.serialize.is_some()
+        derives.is_marked
+            || derives.schemars
+            || derives.deserialize.is_some()
+            || derives.serialize.is_some()
     };
     let mut found = Vec::new();
     for krate in program.targets.clone() {
@@ -296,6 +319,8 @@ fn declared(lowerer: &mut Lowerer, id: DefId, derives: &Derives) -> Type {
         && lowerer
             .declaration(id)
             .is_ok_and(|declaration| declaration.is_generic());
+    let is_read_by_hand =
+        is_data && derives.deserialize.is_none() && lowerer.has_deserialize_impl(id);
     let (krate, start) = (lowerer.program.crate_of(def.module), def.item.start());
     let declaration = Declared {
         file: def.item.site.file.path.clone(),
@@ -306,6 +331,8 @@ fn declared(lowerer: &mut Lowerer, id: DefId, derives: &Derives) -> Type {
     Type {
         target: krate.name.clone(),
         is_deserialized: derives.deserialize.is_some(),
+        derives_schemars: derives.schemars,
+        is_read_by_hand,
         is_generic,
         declaration: Some(declaration),
         ..Type::new(&lowerer.program.path_of(id), derives.is_marked)

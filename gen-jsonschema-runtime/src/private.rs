@@ -18,6 +18,8 @@ pub use gen_jsonschema_derive::{__call_source as call_source, __unmatched as unm
 pub use serde;
 
 use crate::error::Error;
+use crate::handle::Schema;
+use crate::traits::JsonSchema;
 use crate::validate::{Compiled, Purpose};
 use std::marker::PhantomData;
 
@@ -25,6 +27,16 @@ use std::marker::PhantomData;
 pub fn engine_need(schema: &Node) -> Result<Option<(String, String)>, Error> {
     schema.check_depth()?;
     Ok(Compiled::new(schema, Purpose::Verdict)?.need())
+}
+
+/// The schema of an argument of a generic type that is read.
+pub fn read<T: JsonSchema + ?Sized>() -> &'static Schema {
+    T::schema()
+}
+
+/// The schema of an argument of a generic type that is written.
+pub fn written<T: JsonSchema + ?Sized>() -> &'static Schema {
+    T::__OUTPUT.unwrap_or(T::schema)()
 }
 
 /// The position of `module` among the modules in which the generator saw a type of some name.

@@ -73,7 +73,7 @@ fn around(
     inner: &'static Schema,
     make: fn(Schema) -> Schema,
 ) -> &'static Schema {
-    instances.get(&[inner], || make(inner.clone()))
+    instances.get([inner], || make(inner.clone()))
 }
 
 fn set(items: Schema) -> Schema {

@@ -179,12 +179,14 @@ pub fn list(
         .max()
         .unwrap_or(0);
     for row in &rows {
-        let dialects: Vec<_> = row["dialects"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str)
-            .collect();
+        let strings = |key: &str| {
+            row[key]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str)
+        };
+        let dialects: Vec<_> = strings("dialects").collect();
         let details = match (row["error"].as_str(), row["bytes"].as_u64()) {
             (Some(_), _) if row["generic"] == true => {
                 "generic: name its arguments to see a schema".to_owned()
@@ -199,17 +201,25 @@ pub fn list(
             "{:width$}  {details}\n",
             row["path"].as_str().unwrap_or_default()
         );
+        for error in strings("errors")
+            .skip(1)
+            .filter(|_| row["generic"] == false)
+        {
+            *output += &format!("{:width$}  error: {error}\n", "");
+        }
+        for warning in strings("warnings") {
+            *output += &format!("{:width$}  warning: {warning}\n", "");
+        }
     }
     Ok(())
 }
 
 fn row(ty: &Type, names_crate: bool) -> Value {
-    let schema = ty
-        .schema
-        .as_ref()
-        .map_err(|failure| failure.summary.clone());
-    let schema = schema
-        .and_then(|text| Schema::__generated(text, &ty.hints).map_err(|error| error.to_string()));
+    let schema = match &ty.schema {
+        Ok(text) => Schema::__generated(text, &ty.hints).map_err(|error| vec![error.to_string()]),
+        Err(failure) => Err(failure.summaries.clone()),
+    };
+    let errors = schema.as_ref().err().map_or(&[][..], Vec::as_slice);
     let fits = |dialect: &&Dialect| {
         !ty.is_rendered
             && schema
@@ -218,17 +228,20 @@ fn row(ty: &Type, names_crate: bool) -> Value {
     };
     json!({
         "path": if names_crate { full_path(ty) } else { ty.path.clone() },
-        "error": schema.as_ref().err(),
+        "error": errors.first(),
+        "errors": errors,
+        "warnings": ty.warnings,
         "bytes": schema.as_ref().ok().map(|schema| schema.as_str().len()),
         "dialects": Dialect::ALL.iter().filter(fits).map(|dialect| dialect.name()).collect::<Vec<_>>(),
         "marked": ty.is_marked,
         "deserialized": ty.is_deserialized,
+        "schemars": ty.derives_schemars,
         "generic": ty.is_generic,
         "rendered": ty.is_rendered,
     })
 }
 
-/// Adapting each schema five times is most of what `list` does.
+/// Adapting each schema to every dialect is most of what `list` does.
 fn in_parallel(types: &[Type], row: impl Fn(&Type) -> Value + Sync) -> Vec<Value> {
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     std::thread::scope(|scope| {

@@ -3,8 +3,8 @@
 use super::schema_fns::SchemaFns;
 use super::{code, option};
 use crate::diagnostic::{self, Diagnostic, Errors, Result};
-use crate::emit::{Catalog, Emitted, Schemas};
-use crate::model::{Direction, Marked, Model, Root, Tagging};
+use crate::emit::{Catalog, Emitted, Schemas, Templates};
+use crate::model::{Direction, Marked, Model, Root, Tagging, Template};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -40,6 +40,10 @@ impl<'a> Writer<'a> {
         let (runtime, mut glue) = (self.runtime, Glue::default());
         if let Some(marked) = &root.marked {
             glue.items = self.schema_fns.impls(marked, root.main);
+            for function in marked.read_functions.iter().map(|path| code(path)) {
+                glue.items
+                    .extend(quote!(const _: () = { let _ = #function; };));
+            }
             if marked.is_generic {
                 glue.items.extend(self.generic_impls(root, marked));
             }
@@ -84,18 +88,7 @@ impl<'a> Writer<'a> {
         if let (Some(template), Some(emitted)) =
             (&root.template, self.catalog.templates.get(&marked.def))
         {
-            let [declared, given, bounds] = template.generics.each_ref().map(|text| code(text));
-            let parameters: Vec<_> = template.parameters.iter().map(|name| code(name)).collect();
-            let (text, hints) = (&emitted.text, emitted.schema.hints_text());
-            return quote! {
-                #[automatically_derived]
-                impl #declared #runtime::JsonSchema for #ident #given #bounds #(#parameters: #runtime::JsonSchema,)* {
-                    fn schema() -> &'static #runtime::Schema {
-                        static INSTANCES: #runtime::__private::Instances = #runtime::__private::Instances::new();
-                        INSTANCES.of_template(#text, #hints, &[#(<#parameters as #runtime::JsonSchema>::schema()),*])
-                    }
-                }
-            };
+            return self.template_impl(&ident, template, emitted);
         }
         for (listed, schemas) in self.catalog.roots() {
             if let (Some((def, path)), Ok(Some(schemas))) = (&listed.instance, schemas)
@@ -118,6 +111,49 @@ impl<'a> Writer<'a> {
             }
         }
         items
+    }
+
+    fn template_impl(
+        &self,
+        ident: &TokenStream,
+        template: &Template,
+        emitted: &Templates,
+    ) -> TokenStream {
+        let runtime = self.runtime;
+        let [declared, given, bounds] = template.generics.each_ref().map(|text| code(text));
+        let parameters: Vec<_> = template.parameters.iter().map(|name| code(name)).collect();
+        let filled_in = |emitted: &Emitted, is_output: bool| {
+            let (text, hints) = (&emitted.text, emitted.schema.hints_text());
+            let argument = if is_output {
+                quote!(written)
+            } else {
+                quote!(read)
+            };
+            quote! {
+                static INSTANCES: #runtime::__private::Instances = #runtime::__private::Instances::new();
+                INSTANCES.of_template(#text, #hints, [#(#runtime::__private::#argument::<#parameters>()),*])
+            }
+        };
+        let schema = filled_in(&emitted.main, template.output == Some(template.named));
+        let output = emitted.output.iter().map(|output| {
+            let output = filled_in(output, true);
+            quote! {
+                const __OUTPUT: ::core::option::Option<fn() -> &'static #runtime::Schema> =
+                    if #(<#parameters as #runtime::JsonSchema>::__OUTPUT.is_some())&&* {
+                        ::core::option::Option::Some(|| { #output })
+                    } else {
+                        ::core::option::Option::None
+                    };
+            }
+        });
+        quote! {
+            #[automatically_derived]
+            impl #declared #runtime::JsonSchema for #ident #given #bounds #(#parameters: #runtime::JsonSchema,)* {
+                #(#output)*
+
+                fn schema() -> &'static #runtime::Schema { #schema }
+            }
+        }
     }
 
     fn tool_set(

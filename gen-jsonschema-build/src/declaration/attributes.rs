@@ -91,6 +91,8 @@ pub struct Attributes {
     pub default: Option<Value>,
     /// The type of `#[schemars(with)]`, which is used where source does not tell the JSON.
     pub fallback: Option<syn::Type>,
+    /// The function of `#[schemars(schema_with)]` on a field, and where it is named.
+    pub schema_with: Option<(syn::Path, Site)>,
     /// From `#[schemars(skip)]`.
     pub is_hidden: bool,
     /// An `Option` must be given all the same.
@@ -136,7 +138,17 @@ pub struct Reader<'a> {
     pub warnings: Vec<Diagnostic>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(files: &'a Files, near: &'a Site, derives_schemars: bool) -> Self {
+        Reader {
+            files,
+            near,
+            derives_schemars,
+            errors: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
     pub fn read(&mut self, attributes: &[Attribute], place: Place) -> Attributes {
         let (mut read, mut fragments, mut seen) = (Attributes::default(), Vec::new(), Vec::new());
         for attribute in attributes {
@@ -151,7 +163,7 @@ impl Reader<'_> {
                 _ if name == "jsonschema" => attribute
                     .parse_nested_meta(|meta| self.own_key(&meta, place, &mut read, &mut seen)),
                 Meta::List(list) if name == "schemars" || name == "validate" || name == "garde" => {
-                    self.foreign_keys(name, list.tokens.clone(), &mut read)
+                    self.foreign_keys(name, list.tokens.clone(), place, &mut read)
                 }
                 _ if name == "deprecated" => {
                     read.annotations.push(("deprecated", true.into()));
@@ -348,7 +360,7 @@ pub(super) fn skip_value(meta: &ParseNestedMeta) -> syn::Result<Vec<TokenTree>> 
 }
 
 /// JSON written as Rust tokens, with or without `json!(…)` around it.
-pub(super) fn json_in(tokens: &[TokenTree]) -> Option<Value> {
+pub fn json_in(tokens: &[TokenTree]) -> Option<Value> {
     match tokens {
         [.., bang, TokenTree::Group(inner)] if is_punct(bang, '!') => {
             json_in(&inner.stream().into_iter().collect::<Vec<_>>())

@@ -9,7 +9,7 @@ mod docs;
 mod foreign;
 mod serde_view;
 
-pub use attributes::{Attributes, Constraint, SchemaFnKind};
+pub use attributes::{Attributes, Constraint, SchemaFnKind, json_in};
 pub use derives::{Derives, Flavor};
 pub use serde_view::{
     Container, Data, Direction, Field, FieldDefault, Fields, Style, Tagging, Variant,
@@ -19,7 +19,7 @@ use crate::diagnostic::{Errors, Result, Site};
 use crate::files::Files;
 use crate::source::{DefId, Program};
 use attributes::{Place, Reader};
-use proc_macro2::TokenTree;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 
 pub struct Declaration {
@@ -48,13 +48,7 @@ impl Declaration {
         errors_within.append(&mut attribute_macros::check(program, &def, &input));
         let is_changed = configure::apply(program, &def, &mut input, &mut errors_within);
 
-        let mut reader = Reader {
-            files: program.files,
-            near: &def.item.site,
-            derives_schemars: derives.schemars,
-            errors: Vec::new(),
-            warnings: Vec::new(),
-        };
+        let mut reader = Reader::new(program.files, &def.item.site, derives.schemars);
         let attributes = reader.read(&input.attrs, Place::Type);
         let errors = std::mem::take(&mut reader.errors);
         let container = serde_view::read(&input, &mut reader);
@@ -83,31 +77,36 @@ impl Declaration {
 
     /// Whether the type, or one of its fields, names a function that makes its schema.
     pub fn has_schema_fn(&self) -> bool {
-        let has_one = |fields: &Fields| {
-            fields
-                .list
-                .iter()
-                .any(|field| field.attributes.schema_fn.is_some())
-        };
         self.attributes.schema_fn.is_some()
             || self
-                .container
-                .as_ref()
-                .is_some_and(|container| match &container.data {
-                    Data::Struct(fields) => has_one(fields),
-                    Data::Enum(variants) => variants.iter().any(|variant| has_one(&variant.fields)),
-                })
+                .fields()
+                .iter()
+                .any(|field| field.attributes.schema_fn.is_some())
+    }
+
+    /// The fields of a struct, or of all the variants of an enum.
+    pub fn fields(&self) -> Vec<&Field> {
+        match self.container.as_ref().map(|container| &container.data) {
+            Some(Data::Struct(fields)) => fields.list.iter().collect(),
+            Some(Data::Enum(variants)) => variants
+                .iter()
+                .flat_map(|variant| &variant.fields.list)
+                .collect(),
+            None => Vec::new(),
+        }
     }
 }
 
 /// The description that some doc comments give.
 pub fn description_of(files: &Files, attributes: &[syn::Attribute], near: &Site) -> Option<String> {
-    let mut reader = Reader {
-        files,
-        near,
-        derives_schemars: false,
-        errors: Vec::new(),
-        warnings: Vec::new(),
-    };
-    reader.read(attributes, Place::Variant).description
+    Reader::new(files, near, false)
+        .read(attributes, Place::Variant)
+        .description
+}
+
+/// The constraints in the braces of schemars' `json_schema!({ … })`, and a warning for each keyword that is left out.
+pub fn keywords_of(files: &Files, object: TokenStream, near: &Site) -> (Attributes, Errors) {
+    let (mut reader, mut read) = (Reader::new(files, near, true), Attributes::default());
+    reader.schema_keywords(object, &mut read);
+    (read, reader.warnings)
 }

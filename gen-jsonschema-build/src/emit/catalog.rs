@@ -2,13 +2,13 @@
 
 use super::{Emitted, emit};
 use crate::diagnostic::{Diagnostic, Errors, Result};
-use crate::model::{DefId, Kind, Model, NamedId, Root, Table, Verdict};
+use crate::model::{DefId, Kind, Model, NamedId, Root, Table, Template, Verdict};
 use std::collections::{HashMap, HashSet};
 
 pub struct Catalog {
     pub model: Model,
     /// Those of the generic types that have one.
-    pub templates: HashMap<DefId, Emitted>,
+    pub templates: HashMap<DefId, Templates>,
     /// One for each root. `None` if it has no schema of its own.
     schemas: Vec<Result<Option<Schemas>, Errors>>,
 }
@@ -21,6 +21,12 @@ pub struct Schemas {
     pub implied_output: Option<Emitted>,
     /// The arguments of each tool.
     pub tools: Vec<Emitted>,
+}
+
+/// The schemas of a generic type, with a placeholder for each argument.
+pub struct Templates {
+    pub main: Emitted,
+    pub output: Option<Emitted>,
 }
 
 impl Catalog {
@@ -37,9 +43,8 @@ impl Catalog {
             if let (Some(template), Some(marked), true) =
                 (&root.template, &root.marked, has_template)
             {
-                let shape = Kind::Named(template.named).into();
-                let emitted = emit(&model.types, &shape, &model.package.settings, &root.site);
-                templates.extend(emitted.map(|emitted| (marked.def, emitted)));
+                templates
+                    .extend(templates_of(&model, root, template).map(|made| (marked.def, made)));
             }
             schemas.push(match root.described() {
                 _ if !errors.is_empty() => Err(errors),
@@ -66,6 +71,18 @@ impl Catalog {
             .filter_map(|schemas| schemas.as_ref().err())
             .flatten()
     }
+}
+
+fn templates_of(model: &Model, root: &Root, template: &Template) -> Option<Templates> {
+    let (table, settings) = (&model.types, &model.package.settings);
+    let whole = |id| emit(table, &Kind::Named(id).into(), settings, &root.site).ok();
+    Some(Templates {
+        main: whole(template.named)?,
+        output: template
+            .output
+            .filter(|id| is_sound(table, *id))
+            .and_then(whole),
+    })
 }
 
 fn schemas_of(model: &Model, root: &Root, named: NamedId) -> Result<Schemas> {

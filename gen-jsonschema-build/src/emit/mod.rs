@@ -4,7 +4,7 @@ mod catalog;
 mod keywords;
 mod layout;
 
-pub use catalog::{Catalog, Schemas};
+pub use catalog::{Catalog, Schemas, Templates};
 
 use crate::cargo::Settings;
 use crate::diagnostic::{Diagnostic, Result, Site};

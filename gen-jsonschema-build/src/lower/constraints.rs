@@ -1,11 +1,12 @@
 //! Puts a field's constraints on its shape, if they fit it.
 
 use super::constants::Constant;
+use super::functions::is_variable;
 use super::{Lowerer, Scope};
 use crate::declaration::Constraint;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::handwritten;
-use crate::model::{Array, Kind, Shape};
+use crate::model::{Array, Kind, Shape, Text};
 use serde_json::Value;
 use std::rc::Rc;
 
@@ -60,6 +61,9 @@ impl Lowerer<'_, '_> {
                 shape.kind = Kind::Array(Rc::new(array));
             }
             _ if depth > 0 => return Err(Diagnostic::at(&constraint.site, "`inner` is for lists")),
+            _ if constraint.keyword == "enum" => {
+                shape.kind = self.choices(&shape, constraint, scope)?
+            }
             _ => {
                 let value = self.evaluate(&constraint.value, None, &scope.in_own_attribute())?;
                 add(&mut shape, constraint, &value)?;
@@ -71,12 +75,43 @@ impl Lowerer<'_, '_> {
         Ok(shape)
     }
 
+    /// The values of an `enum` keyword, each of which must be of the field's own type.
+    fn choices(&mut self, shape: &Shape, constraint: &Constraint, scope: &Scope) -> Result<Kind> {
+        let error = |message| Diagnostic::at(&constraint.site, message);
+        let syn::Expr::Array(list) = &constraint.value else {
+            return Err(error("expected a list of values"));
+        };
+        let mut values = Vec::new();
+        for item in list.elems.iter().filter(|item| !is_variable(item, "null")) {
+            let value = self.evaluate(item, None, &scope.in_own_attribute())?;
+            let fits = match (&shape.kind, &value) {
+                (Kind::String(text), Constant::Text(_)) => *text == Text::default(),
+                (Kind::Integer(range), Constant::Int(int)) => (range.min..=range.max).contains(int),
+                (Kind::Literals(own), _) => own.values.contains(&value.to_value()),
+                _ => false,
+            };
+            if !fits {
+                return Err(error("one of these values is not of the field's type"));
+            }
+            values.push(value.to_value());
+        }
+        match &shape.kind {
+            _ if values.is_empty() => Err(error("no value fits")),
+            Kind::Literals(own) if own.values.iter().all(|value| values.contains(value)) => {
+                Ok(shape.kind.clone())
+            }
+            Kind::Literals(_) => Err(error("it leaves out variants that the field's type has")),
+            _ => Ok(Shape::one_of(values).kind),
+        }
+    }
+
     /// Whether the model may send `default`. One that the schema refuses, such as 0 under `minimum = 1`, would mislead.
     pub(super) fn admits(&self, shape: &Shape, default: &Value) -> bool {
         let size = match (default, &shape.kind) {
             (Value::Null, _) => return true,
             (_, Kind::Nullable(inner)) => return self.admits(inner, default),
-            (Value::String(_), Kind::Named(_) | Kind::Literals(_) | Kind::Union { .. })
+            (_, Kind::Literals(literals)) => return literals.values.contains(default),
+            (Value::String(_), Kind::Named(_) | Kind::Union { .. })
             | (Value::Bool(_), Kind::Bool)
             | (Value::Object(_), Kind::Object(_)) => return true,
             (Value::Number(number), Kind::Integer(_) | Kind::Float { .. }) => {

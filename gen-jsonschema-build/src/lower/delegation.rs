@@ -9,13 +9,13 @@
 //! is the user's own check.
 
 use super::constants::without_last;
-use super::functions::{Function, is_variable, mentions, type_arguments};
+use super::functions::{Function, is_variable, type_arguments};
 use super::known::{self, Known};
 use super::{Lowerer, Scope, Ty, TyId};
 use crate::diagnostic::Diagnostic;
 use crate::model::{Direction, Kind, Shape};
 use crate::source::Trait;
-use crate::tokens::segments_of;
+use crate::tokens::{mentions, segments_of};
 use std::rc::Rc;
 use syn::{Expr, ReturnType, Stmt};
 

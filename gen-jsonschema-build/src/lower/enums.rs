@@ -198,7 +198,10 @@ impl Lowerer<'_, '_> {
         parent: Parent,
     ) -> Result<Vec<Shape>> {
         let (name, site) = (&variant.name[self.direction()], &variant.site);
-        let aliases = self.aliases(variant);
+        let (aliases, ignores_unknown) = (
+            self.aliases(variant),
+            parent.declaration.attributes.ignore_unknown,
+        );
         let tag = |key: &str, index| {
             Property::required(
                 key,
@@ -251,14 +254,18 @@ impl Lowerer<'_, '_> {
                     parent.container.denies_unknown,
                 );
                 object.reading.reads_arrays = true;
+                object.reading.ignores_unknown = ignores_unknown;
                 vec![object.into()]
             }
             (Tagging::Internal { tag: key }, content) => {
-                let forms = self.tagged(
+                let mut forms = self.tagged(
                     &tag(key, Some(index)),
                     &content.unwrap_or(Kind::Null.into()),
                     &buffer("an internal tag"),
                 )?;
+                for form in &mut forms {
+                    form.object.reading.ignores_unknown |= ignores_unknown;
+                }
                 if forms.len() > 1 {
                     vec![Shape::union(
                         forms.into_iter().map(Form::into_shape).collect::<Vec<_>>(),

@@ -289,11 +289,15 @@ impl Lowerer<'_, '_> {
 
     /// The JSON of a field's value.
     pub(super) fn field(&mut self, field: &Field, parent: Parent) -> Shape {
-        let value = match &field.attributes.fallback {
-            Some(fallback) => Ok(self.or_fallback(fallback, parent.scope, |lowerer| {
-                lowerer.field_value(field, parent)
-            })),
-            None => self.field_value(field, parent),
+        let attributes = &field.attributes;
+        let from_source = |lowerer: &mut Self| lowerer.field_value(field, parent);
+        let value = match (&attributes.fallback, &attributes.schema_with) {
+            _ if attributes.replace_schema() => from_source(self),
+            (Some(fallback), _) => Ok(self.or_fallback(fallback, parent.scope, from_source)),
+            (None, Some(function)) => {
+                self.with_schema_function(function, parent.scope, from_source)
+            }
+            (None, None) => from_source(self),
         };
         let shape =
             value.map(|shape| self.constrain(shape, &field.attributes.constraints, parent.scope));

@@ -3,9 +3,7 @@
 use super::constants::without_last;
 use super::{Lowerer, Scope, Ty, TyId};
 use crate::source::{Def, ItemKind, Res, Space, Trait};
-use crate::tokens::{is_ident, segments_of, unraw};
-use proc_macro2::{TokenStream, TokenTree};
-use quote::ToTokens;
+use crate::tokens::{mentions, segments_of, unraw};
 use syn::{Expr, GenericArgument, PathArguments, Stmt, Type};
 
 pub(super) struct Function {
@@ -181,16 +179,6 @@ pub(super) fn type_arguments(ty: &Type) -> Vec<&Type> {
         _ => None,
     });
     types.collect()
-}
-
-pub(super) fn mentions(code: &impl ToTokens, name: &str) -> bool {
-    fn search(tokens: TokenStream, name: &str) -> bool {
-        tokens.into_iter().any(|token| match token {
-            TokenTree::Group(group) => search(group.stream(), name),
-            token => is_ident(&token, name),
-        })
-    }
-    search(code.to_token_stream(), name)
 }
 
 pub(super) fn is_variable(expr: &Expr, name: &str) -> bool {

@@ -12,7 +12,7 @@ const MAX_ALIASES: usize = 32;
 pub(super) type Impls = HashMap<CrateId, HashMap<DefId, Vec<Def>>>;
 
 impl Lowerer<'_, '_> {
-    pub(super) fn has_deserialize_impl(&mut self, owner: DefId) -> bool {
+    pub fn has_deserialize_impl(&mut self, owner: DefId) -> bool {
         let impls = self.impls_of(owner);
         impls.iter().any(|block| {
             matches!(block.item.kind, ItemKind::TraitImpl(Trait::Deserialize, _))

@@ -17,6 +17,7 @@ mod known;
 mod named;
 mod overrides;
 mod roots;
+mod schema_with;
 mod shapes;
 mod ty;
 mod types;
@@ -55,7 +56,6 @@ pub struct Lowerer<'a, 'p> {
     patterns: overrides::Patterns,
     /// The lines of the `types` setting that have matched something.
     used_lines: HashSet<String>,
-    warnings: Vec<Diagnostic>,
 }
 
 impl<'a, 'p> Lowerer<'a, 'p> {
@@ -74,7 +74,6 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             impls: HashMap::new(),
             patterns: HashMap::new(),
             used_lines: HashSet::new(),
-            warnings: Vec::new(),
         }
     }
 
@@ -86,15 +85,15 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             let message = format!("types nest more than {MAX_NESTING} deep, or grow without end");
             named.errors.push(Diagnostic::at(&named.site, message));
         }
-        let package = &self.program.package;
+        let (package, mut warnings) = (&self.program.package, Vec::new());
         for line in &package.settings.types {
             if !self.used_lines.contains(&line.pattern) {
                 let message = format!("the `types` line for `{}` matches nothing", line.pattern);
-                self.warnings.push(Diagnostic::at(&line.site, message));
+                warnings.push(Diagnostic::at(&line.site, message));
             }
         }
         Model {
-            warnings: self.warnings,
+            warnings,
             package: Rc::clone(&self.program.package),
             types: self.table,
             roots,
@@ -163,7 +162,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
     /// Only the user's own code is worth a warning.
     fn warn(&mut self, warning: Diagnostic, scope: &Scope) {
         if self.program.is_own(scope.module) {
-            self.warnings.push(warning);
+            self.current().warnings.push(warning);
         }
     }
 

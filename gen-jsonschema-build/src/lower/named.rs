@@ -30,6 +30,7 @@ impl Lowerer<'_, '_> {
             as_ref: false,
             body: Kind::Invalid.into(),
             errors: Vec::new(),
+            warnings: Vec::new(),
             depends: Vec::new(),
             attempts: Vec::new(),
             recoveries: Vec::new(),
@@ -126,10 +127,7 @@ impl Lowerer<'_, '_> {
         scope: &Scope,
         lower: impl FnOnce(&mut Self) -> Result<Shape>,
     ) -> Shape {
-        if let Some(shape) = self
-            .attempt(lower)
-            .filter(|shape| !matches!(shape.clone().without_null().kind, Kind::Any))
-        {
+        if let Some(shape) = self.attempt(lower).filter(|shape| !shape.is_any()) {
             return shape;
         }
         let ty = self.resolve(fallback, &scope.in_own_attribute());
@@ -278,6 +276,9 @@ impl Lowerer<'_, '_> {
             _ if self.replacement(&path, scope.module).is_some() => return Ok(Flavor::Serde),
             (Some(_), _) => error(&format!("with `remote` it does not derive `{name}` itself")),
             (None, Some(unknown)) if name == "Deserialize" => unknown.clone(),
+            (None, _) if name == "Deserialize" && self.has_deserialize_impl(def) => error(
+                "it does not derive `Deserialize`, and its impl does more than hand the deserializer on",
+            ),
             (None, _) if self.program.crate_of(scope.module).is_local => {
                 error(&format!("it does not derive `{name}`")).help(format!(
                     "derive `serde::{name}`, if the impl is simply missing"

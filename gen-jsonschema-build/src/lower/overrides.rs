@@ -161,5 +161,5 @@ pub(super) fn needs_line(error: Diagnostic, path: &str) -> Diagnostic {
     let line = format!("[package.metadata.jsonschema.types]\n\"{path}\" = \"…\"");
     error
         .help(format!("say what its JSON is, in Cargo.toml:\n{line}"))
-        .help("the value is a Rust type with the same JSON, \"_\" for a field's own type, or { schema = '{…}' }")
+        .help("the value is a Rust type with the same JSON, \"_\" for the type as it is declared, or { schema = '{…}' }")
 }

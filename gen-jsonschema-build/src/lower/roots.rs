@@ -102,6 +102,7 @@ impl Lowerer<'_, '_> {
             keys: None,
             signature: None,
             is_only_written: false,
+            read_functions: Vec::new(),
         };
         match self.declaration(id) {
             Ok(declaration) => self.describe(&declaration, &mut marked, &mut root),
@@ -124,6 +125,7 @@ impl Lowerer<'_, '_> {
         marked.lifetimes = declaration.generics.lifetimes().count();
         marked.is_generic = declaration.is_generic();
         marked.is_nested = attributes.nested || marked.is_generic;
+        marked.read_functions = read_functions(declaration);
         let is_vouched_for = attributes.replace_schema()
             || self
                 .replacement(&self.program.path_of(marked.def), def.module)
@@ -150,7 +152,7 @@ impl Lowerer<'_, '_> {
                     .extend(declaration.errors_within.iter().cloned());
             }
             if !attributes.nested {
-                root.template = self.template(marked.def, &declaration.generics, &root.site);
+                root.template = self.template(marked.def, declaration, &root.site);
             }
             return;
         }
@@ -191,7 +193,8 @@ impl Lowerer<'_, '_> {
     }
 
     /// The type with placeholders for its arguments, which the runtime replaces with their schemas.
-    fn template(&mut self, def: DefId, generics: &syn::Generics, site: &Site) -> Option<Template> {
+    fn template(&mut self, def: DefId, declaration: &Declaration, site: &Site) -> Option<Template> {
+        let generics = &declaration.generics;
         if generics.const_params().next().is_some() {
             return None;
         }
@@ -212,6 +215,14 @@ impl Lowerer<'_, '_> {
         let direction = self.main_direction(ty);
         let named = self.name(ty, direction, site);
         self.explore(named).ok()?;
+        let is_asked_for =
+            declaration.attributes.output || self.program.package.uses_schemars_bridge();
+        let mut output = None;
+        if direction == Direction::Output || declaration.derives.serialize.is_some() && is_asked_for
+        {
+            let written = self.name(ty, Direction::Output, site);
+            output = self.explore(written).ok().map(|()| written);
+        }
         let (declared, given, _) = generics.split_for_impl();
         let bounds = generics
             .where_clause
@@ -225,6 +236,7 @@ impl Lowerer<'_, '_> {
         .map(|code| code.to_string());
         Some(Template {
             named,
+            output,
             generics,
             parameters,
         })
@@ -282,4 +294,20 @@ impl Lowerer<'_, '_> {
         self.spell(ty, &mut name);
         Some((ty, name))
     }
+}
+
+/// Those of its `schema_with` functions that can be named outside an impl of the type.
+fn read_functions(declaration: &Declaration) -> Vec<String> {
+    let is_plain =
+        |segment: &syn::PathSegment| segment.arguments.is_none() && segment.ident != "Self";
+    let mut functions = Vec::new();
+    for field in declaration.fields() {
+        if let Some((path, _)) = &field.attributes.schema_with
+            && path.segments.iter().all(is_plain)
+            && !declaration.is_generic()
+        {
+            functions.push(quote!(#path).to_string());
+        }
+    }
+    functions
 }

@@ -23,7 +23,15 @@ pub struct Model {
     pub package: Rc<Package>,
     pub types: Table,
     pub roots: Vec<Root>,
+    /// Those about the settings. Each type has its own too.
     pub warnings: Vec<Diagnostic>,
+}
+
+impl Model {
+    pub fn all_warnings(&self) -> impl Iterator<Item = &Diagnostic> {
+        let of_types = self.types.iter().flat_map(|(_, named)| &named.warnings);
+        self.warnings.iter().chain(of_types)
+    }
 }
 
 /// A type that was asked for: by the derive, by the `roots` setting, or on the command line.
@@ -50,6 +58,8 @@ pub struct Root {
 
 pub struct Template {
     pub named: NamedId,
+    /// What it writes, if that may be asked for. It is `named` again if the type is only written.
+    pub output: Option<NamedId>,
     /// The impl's parameters, the type's arguments and the `where` clause, as code.
     pub generics: [String; 3],
     pub parameters: Vec<String>,
@@ -73,6 +83,8 @@ pub struct Marked {
     pub signature: Option<String>,
     /// It is described as it is written, because nothing in sight lets it be read.
     pub is_only_written: bool,
+    /// The functions of its `#[schemars(schema_with)]` attributes, as code. Only we read them, so rustc would call them unused.
+    pub read_functions: Vec<String>,
 }
 
 impl Root {

@@ -20,6 +20,8 @@ pub struct Named {
     pub as_ref: bool,
     pub body: Shape,
     pub errors: Errors,
+    /// What the attributes of other crates ask for, and the schema does not say.
+    pub warnings: Errors,
     /// Every type that was met while lowering this one, whether or not `body` still names it.
     pub depends: Vec<NamedId>,
     pub attempts: Vec<Attempt>,

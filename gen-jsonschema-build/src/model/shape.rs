@@ -271,6 +271,14 @@ impl Shape {
         .into()
     }
 
+    /// Whether it takes any JSON, as `Value` and `Option<Value>` do.
+    pub fn is_any(&self) -> bool {
+        match &self.kind {
+            Kind::Nullable(inner) => inner.is_any(),
+            kind => matches!(kind, Kind::Any),
+        }
+    }
+
     pub fn nullable(self) -> Self {
         Kind::Nullable(Rc::new(self)).into()
     }

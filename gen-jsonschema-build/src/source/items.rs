@@ -392,7 +392,8 @@ fn classify<'a>(
     })
 }
 
-/// Whether a function takes a deserializer or a serializer, or is short enough to be just a default value.
+/// Whether a function takes a deserializer, a serializer or schemars' generator, or is short enough to be just a
+/// default value.
 ///
 /// An edit to any other body leaves the file's outline as it was, and so costs no run of the generator.
 fn may_matter(function: &[TokenTree]) -> bool {
@@ -400,8 +401,11 @@ fn may_matter(function: &[TokenTree]) -> bool {
     let [_, _, signature @ .., TokenTree::Group(body)] = function else {
         return false;
     };
-    let is_codec =
-        |token: &TokenTree| is_ident(token, "Deserializer") || is_ident(token, "Serializer");
+    let is_codec = |token: &TokenTree| {
+        ["Deserializer", "Serializer", "SchemaGenerator"]
+            .iter()
+            .any(|name| is_ident(token, name))
+    };
     let parameters = signature
         .iter()
         .find_map(|token| group(token, Delimiter::Parenthesis));

@@ -30,7 +30,7 @@ error: cannot tell the JSON of `OrderId`, because it does not derive `Deserializ
   = help: say what its JSON is, in Cargo.toml:
           [package.metadata.jsonschema.types]
           "crate::OrderId" = "…"
-  = help: the value is a Rust type with the same JSON, "_" for a field's own type, or { schema = '{…}' }
+  = help: the value is a Rust type with the same JSON, "_" for the type as it is declared, or { schema = '{…}' }
 "#;
     assert_eq!(errors(fixture), expected);
 }

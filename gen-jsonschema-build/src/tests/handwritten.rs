@@ -182,3 +182,43 @@ fn the_constraints_of_other_crates_are_honoured_or_named() {
         assert!(warnings.contains(words), "{warnings}");
     }
 }
+
+#[test]
+fn a_schema_that_is_spelt_out_for_schemars_narrows_the_field() {
+    let source = r#"
+        struct Opaque;
+        const MOST: u8 = 9;
+        fn count(_: &mut SchemaGenerator) -> Schema {
+            json_schema!({ "anyOf": [{ "type": "integer", "format": "uint8", "maximum": MOST }, { "type": "null" }] })
+        }
+        fn modes(_: &mut SchemaGenerator) -> Schema {
+            serde_json::from_value(json!({ "type": "array", "items": { "enum": ["a", "b"] }, "not": {} })).unwrap()
+        }
+        fn object(_: &mut schemars::SchemaGenerator) -> Schema { schemars::json_schema!({ "type": "object" }) }
+        fn computed(generator: &mut SchemaGenerator) -> Schema { String::json_schema(generator) }
+        @root struct Root {
+            #[schemars(schema_with = "count")] a: Option<u8>,
+            #[schemars(schema_with = "modes")] b: Vec<String>,
+            #[schemars(schema_with = "object")] c: serde_json::Value,
+            #[schemars(schema_with = "object")] d: Opaque,
+            #[schemars(schema_with = "computed")] e: String,
+            #[schemars(schema_with = "modes")] f: Vec<bool>,
+        }"#;
+    let expected = json!({
+        "a": { "type": ["integer", "null"], "minimum": 0, "maximum": 9 },
+        "b": { "type": "array", "items": { "type": "string", "enum": ["a", "b"] } },
+        "c": { "type": "object" },
+        "d": { "type": "object" },
+        "e": { "type": "string" },
+        "f": { "type": "array", "items": { "type": "boolean" } },
+    });
+    assert_eq!(properties(source), expected);
+    let warnings = run_with(source, &[]).unwrap().warnings.join("\n");
+    for words in [
+        "`not` is left out",
+        "`schema_with` is left out",
+        "is not of the field's type",
+    ] {
+        assert!(warnings.contains(words), "{warnings}");
+    }
+}

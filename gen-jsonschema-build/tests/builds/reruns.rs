@@ -226,3 +226,18 @@ fn a_link_that_is_given_another_target_is_noticed() {
         scratch.remove("geo");
     }
 }
+
+#[test]
+fn editing_a_body_that_a_schema_depends_on_refreshes_it() {
+    let helpers = "fn read<'de, D: serde::Deserializer<'de>>(d: D) -> Result<u8, D::Error> {\n\
+        <bool as serde::Deserialize>::deserialize(d).map(|_| 0)\n}\nfn first() -> u8 { 17 }\n";
+    let fields = r#"#[serde(deserialize_with = "read")] a: u8, #[serde(default = "first")] b: u8"#;
+    let scratch = Scratch::new("delegating", "", &(program(fields) + helpers));
+    let schema = || scratch.cargo("run").ok().stdout;
+    assert!(schema().contains(r#""a":{"type":"boolean"}"#));
+
+    scratch.edit("src/main.rs", "<bool as", "<String as");
+    assert!(schema().contains(r#""a":{"type":"string"}"#));
+    scratch.edit("src/main.rs", "17", "18");
+    assert!(schema().contains(r#""default":18"#));
+}

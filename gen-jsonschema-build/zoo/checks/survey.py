@@ -25,6 +25,8 @@ class Outcome:
     seconds: float = 0.0
     types: int = 0
     errors: list[str] = field(default_factory=list)
+    # Whether each type that derives schemars' trait gets a schema.
+    from_schemars: list[bool] = field(default_factory=list)
     failure: str = ""
 
 
@@ -40,6 +42,7 @@ def survey(folder: Path) -> Outcome:
         rows = [row for row in json.loads(run.stdout) if not row["generic"]]
         outcome.types = len(rows)
         outcome.errors = [row["error"] for row in rows if row["error"]]
+        outcome.from_schemars = [not row["error"] for row in rows if row["schemars"]]
     elif run.returncode == 1:
         print(f"{folder.name}: {run.stderr.splitlines()[0]}")
     else:
@@ -60,6 +63,11 @@ def main(folders: list[str]) -> int:
     kinds = collections.Counter(kind_of(error) for outcome in outcomes for error in outcome.errors)
     types = sum(outcome.types for outcome in outcomes)
     print(f"{len(outcomes)} folders, {types} types, {types - kinds.total()} with a schema")
+    for outcome in outcomes:
+        if outcome.from_schemars:
+            print(f"{sum(outcome.from_schemars):6} of {len(outcome.from_schemars)} schemars types in {outcome.folder.name}")
+    from_schemars = [has_schema for outcome in outcomes for has_schema in outcome.from_schemars]
+    print(f"{sum(from_schemars):6} of {len(from_schemars)} schemars types in all")
     for kind, count in kinds.most_common(25):
         print(f"{count:6} {kind}")
     for outcome in sorted(outcomes, key=lambda outcome: -outcome.seconds)[:5]:

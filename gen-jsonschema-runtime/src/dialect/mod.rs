@@ -2,6 +2,7 @@
 //!
 //! [`profiles`] has each provider's rules, and [`rewrite`](mod@rewrite) the order in which they are applied.
 
+mod branches;
 mod constraints;
 pub(crate) mod encoding;
 mod grammar;

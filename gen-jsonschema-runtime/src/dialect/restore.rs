@@ -2,6 +2,7 @@
 //!
 //! It refuses next to nothing. What it cannot place it leaves as it is, for the original schema to judge.
 
+use super::branches::Trials;
 use super::encoding::nulls::{self, Null};
 use super::encoding::{keys, literals};
 use super::slips;
@@ -9,11 +10,7 @@ use crate::error::{MAX_PATH_BYTES, MAX_VIOLATIONS, Violation, wording};
 use crate::json::pointer::Path;
 use crate::json::{Cursor, Head, Kind, Number, Places, Read, Tape, Types};
 use crate::schema::Encoding;
-use crate::validate::{ANY, Id, Property, Rule, Tables};
-use std::collections::BTreeMap;
-
-/// How many strings within strings are read as JSON.
-const MAX_UNQUOTING: usize = 3;
+use crate::validate::{ANY, Property, Rule, Tables};
 
 /// How badly a reply fits. Fewer misfits come first, and then fewer slips.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,27 +31,7 @@ pub(crate) struct Restorer<'t> {
     pub places: Places,
     /// For each property of each open object, whether it has been met.
     present: Vec<bool>,
-    trials: Trials,
-}
-
-/// The state of trying several branches on one value.
-#[derive(Default)]
-struct Trials {
-    /// How many there have been, and how many are going on.
-    held: usize,
-    open: usize,
-    /// By the text, the position and the union. It keeps nested unions from taking exponential time.
-    winners: BTreeMap<(u32, u32, u32), Option<u32>>,
-    /// A number for each string that was read as JSON, by the text and the position where it stands.
-    texts: BTreeMap<(u32, u32), u32>,
-    /// The strings that are being read as JSON, outermost first.
-    unquoting: Vec<u32>,
-}
-
-impl Trials {
-    fn text(&self) -> u32 {
-        self.unquoting.last().copied().unwrap_or(0)
-    }
+    pub(super) trials: Trials,
 }
 
 impl<'t> Restorer<'t> {
@@ -74,7 +51,7 @@ impl<'t> Restorer<'t> {
     /// Tells where in the reply the next thing on the tape comes from.
     #[inline]
     pub(super) fn locate(&mut self, from: &Path) {
-        if self.trials.open == 0 {
+        if !self.trials.is_trying() {
             self.places.offer(self.tape.length().tokens, from);
         }
     }
@@ -88,7 +65,7 @@ impl<'t> Restorer<'t> {
                 .sum::<usize>()
                 <= MAX_PATH_BYTES
         };
-        if self.trials.open == 0 && self.refusals.len() <= MAX_VIOLATIONS && has_room() {
+        if !self.trials.is_trying() && self.refusals.len() <= MAX_VIOLATIONS && has_room() {
             self.refusals.push(violation().at(at.to_string()));
         }
     }
@@ -197,7 +174,7 @@ impl<'t> Restorer<'t> {
     fn unquote(&mut self, cursor: &mut Cursor, rule: &'t Rule, from: &Path) -> Read<bool> {
         let takes_other_strings =
             |branch: &Rule| branch.types.has(Types::STRING) && branch.literals.is_none();
-        if self.trials.unquoting.len() == MAX_UNQUOTING
+        if !self.trials.can_enter_string()
             || rule.types.has(Types::STRING)
                 && self.wire.scalar_branches(rule).any(takes_other_strings)
         {
@@ -217,19 +194,10 @@ impl<'t> Restorer<'t> {
             cursor.seek(start);
             return Ok(false);
         };
-        let (place, next) = (
-            (self.trials.text(), start.position as u32),
-            self.trials.texts.len() as u32 + 1,
-        );
-        let number = if text.starts_with(['{', '[']) {
-            *self.trials.texts.entry(place).or_insert(next)
-        } else {
-            u32::MAX
-        };
-        self.trials.unquoting.push(number);
+        self.trials.enter_string(start.position, text);
         self.cost.slips += 1;
         let outcome = self.value(&mut cursor.nested(text), rule, from);
-        self.trials.unquoting.pop();
+        self.trials.leave_string();
         outcome.map(|()| true)
     }
 
@@ -244,7 +212,7 @@ impl<'t> Restorer<'t> {
         let (start, position) = (cursor.position(), self.tape.length().tokens);
         self.copy_tokens(cursor, from)?;
         if let Some(original) = cursor.text().map(|text| &text[start..cursor.position()])
-            && self.trials.open == 0
+            && !self.trials.is_trying()
             && original
                 .bytes()
                 .any(|byte| byte <= b' ' || b"\\.eE".contains(&byte))
@@ -276,104 +244,6 @@ impl<'t> Restorer<'t> {
     fn key(&mut self, key: &str, from: &Path) {
         self.locate(from);
         self.tape.string(key);
-    }
-
-    /// The branch that fits the next value best. `None` if none can, or if two need second readings and disagree.
-    #[inline]
-    pub(super) fn choose(
-        &mut self,
-        cursor: &mut Cursor,
-        rule: &'t Rule,
-        kind: Kind,
-        from: &Path,
-    ) -> Read<Option<&'t Rule>> {
-        let wire = self.wire;
-        let Some(union) = &rule.union else {
-            return Ok(Some(rule));
-        };
-        let lenient: Vec<Id>;
-        let candidates = match kind {
-            Kind::Array if !union.arrays.is_empty() => &union.arrays,
-            Kind::Object if !union.objects.is_empty() => union.candidates(cursor, kind)?,
-            _ => {
-                // A box that the model has left out can hold anything.
-                let boxes = union
-                    .objects
-                    .iter()
-                    .filter(|branch| wire[**branch].hints().encoding == Some(Encoding::Boxed));
-                lenient = union
-                    .scalars
-                    .iter()
-                    .chain(boxes)
-                    .copied()
-                    .filter(|branch| wire[*branch].types != Types::NULL)
-                    .collect();
-                &lenient
-            }
-        };
-        let winner = match *candidates {
-            [] => None,
-            [only] => Some(only),
-            // The reply is refused whatever follows, and its error has no room for more.
-            _ if self.trials.open == 0
-                && self.cost.misfits > 10 * MAX_VIOLATIONS
-                && kind == Kind::Object
-                && union.clues.tag.is_some() =>
-            {
-                None
-            }
-            _ => self.try_each(cursor, union.id, candidates, from)?,
-        };
-        Ok(winner.map(|winner| &wire[winner]))
-    }
-
-    fn try_each(
-        &mut self,
-        cursor: &mut Cursor,
-        union: Id,
-        candidates: &[Id],
-        from: &Path,
-    ) -> Read<Option<Id>> {
-        let (start, written, cost_before) = (cursor.mark(), self.tape.length(), self.cost);
-        let key = (self.trials.text(), start.position as u32, union as u32);
-        self.trials.held += 1;
-        if let Some(winner) = self.trials.winners.get(&key) {
-            return Ok(winner.map(|winner| winner as Id));
-        }
-        self.trials.open += 1;
-        let (held, mut best, mut best_reading) =
-            (self.trials.held, None::<(Cost, Option<Id>)>, String::new());
-        for &branch in candidates {
-            self.cost = Cost::default();
-            self.value(cursor, &self.wire[branch], from)?;
-            let (cost, is_slipped) = (self.cost, self.cost.misfits == 0 && self.cost.slips > 0);
-            let reading = if is_slipped {
-                self.tape.since(written).source()?.into_owned()
-            } else {
-                String::new()
-            };
-            match &mut best {
-                Some((least, winner)) if cost == *least && reading != best_reading => {
-                    *winner = None
-                }
-                Some((least, _)) if cost >= *least => {}
-                _ => (best, best_reading) = (Some((cost, Some(branch))), reading),
-            }
-            cursor.seek(start);
-            self.tape.truncate(written);
-            if cost == Cost::default() {
-                break;
-            }
-        }
-        self.trials.open -= 1;
-        self.cost = cost_before;
-        let winner = best.and_then(|(_, winner)| winner);
-        if self.trials.held > held && key.0 != u32::MAX {
-            self.trials
-                .winners
-                .insert(key, winner.map(|winner| winner as u32));
-        }
-        Ok(winner)
     }
 
     /// Writes the items of the array at the cursor into the array that is open.

@@ -20,36 +20,33 @@ impl Instances {
         Instances(RwLock::new(BTreeMap::new()))
     }
 
-    pub(crate) fn get(
+    pub(crate) fn get<const N: usize>(
         &self,
-        arguments: &[&'static Schema],
+        arguments: [&'static Schema; N],
         make: impl FnOnce() -> Schema,
     ) -> &'static Schema {
-        let key: Vec<_> = arguments
-            .iter()
-            .map(|schema| std::ptr::from_ref(*schema).addr())
-            .collect();
+        let key = arguments.map(|schema| std::ptr::from_ref(schema).addr());
         if let Some(known) = self
             .0
             .read()
             .unwrap_or_else(PoisonError::into_inner)
-            .get(&key)
+            .get(&key[..])
         {
             return known;
         }
         let schema = make();
         let mut instances = self.0.write().unwrap_or_else(PoisonError::into_inner);
         instances
-            .entry(key)
+            .entry(key.to_vec())
             .or_insert_with(|| Box::leak(Box::new(schema)))
     }
 
     /// The template that the generator wrote as `text` and `hints`, with `arguments` in their places.
-    pub fn of_template(
+    pub fn of_template<const N: usize>(
         &self,
         text: &str,
         hints: &str,
-        arguments: &[&'static Schema],
+        arguments: [&'static Schema; N],
     ) -> &'static Schema {
         self.get(arguments, || {
             let mut root = Node::embedded(text, hints);

@@ -64,7 +64,9 @@ impl Edits {
         text: &str,
     ) -> Result<(), Failure> {
         let edit = self.file(path)?;
-        edit.deletions.insert(edit.offset(start), edit.offset(end));
+        if start != end {
+            edit.deletions.insert(edit.offset(start), edit.offset(end));
+        }
         edit.insertions
             .insert((edit.offset(start), true, text.to_owned()));
         Ok(())

@@ -139,7 +139,7 @@ impl Program<'_> {
             .iter()
             .any(|candidate| candidate.is_firm() && matches!(candidate.res, Res::Unknown(_)));
         // Another crate's macro is taken to mark no type, unless it is handed a derive.
-        if is_remote && reach == Reach::Local && !mentions(call.arguments.clone(), "derive") {
+        if is_remote && reach == Reach::Local && !mentions(&call.arguments, "derive") {
             return Outcome::Postponed;
         }
         if is_remote || !found.iter().any(Candidate::is_firm) {
@@ -214,7 +214,7 @@ impl Program<'_> {
         let obstacle = obstacle(res, &call.item.name, &call.item.site);
         self.is_incomplete |= self.is_own(place.module)
             && obstacle.cause() == Cause::MissingSource
-            && mentions(call.arguments.clone(), "derive");
+            && mentions(&call.arguments, "derive");
         let may_hide = !matches!(res, Res::Known(_)) && !has_only_code(&call.arguments);
         self.add_unexpanded(call, place, obstacle, may_hide);
     }

@@ -17,7 +17,7 @@ impl Program<'_> {
         let path = self
             .text_of(&argument, place.module)
             .map(|path| site.file.path.with_file_name("").join(path));
-        let is_computed = mentions(call.arguments.clone(), "env");
+        let is_computed = mentions(&call.arguments, "env");
         let obstacle = match path {
             Some(path) if !is_computed || self.files.exists(&path) => {
                 return self.collect_file(&path, None, Some(site), place);

@@ -104,7 +104,7 @@ impl Program<'_> {
             definition: definition.stream(),
             has_local_inner_macros: export.as_ref().is_some_and(|export| {
                 mentions(
-                    export.tokens.iter().cloned().collect(),
+                    export.tokens.iter().cloned().collect::<TokenStream>(),
                     "local_inner_macros",
                 )
             }),

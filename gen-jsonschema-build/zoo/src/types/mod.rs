@@ -7,6 +7,7 @@ pub mod flattening;
 pub mod generics;
 pub mod interfaces;
 pub mod known;
+pub mod ported;
 pub mod recursion;
 pub mod rendered;
 pub mod structs;

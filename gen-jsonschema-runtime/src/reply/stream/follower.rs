@@ -4,15 +4,16 @@
 //! through the same restorer and the same judge as in a whole reply.
 
 use super::extent::{self, Extent, Reached};
+use super::judging::{Halt, branches, certain_branch, check_required, is_plain, judged, utf8};
 use super::preamble::Preamble;
 use super::snapshot::Snapshot;
 use crate::dialect::Restorer;
 use crate::dialect::encoding::{boxed, keys};
-use crate::error::{Error, Violation, wording};
+use crate::error::{Error, wording};
 use crate::json::pointer::{Path, escape};
-use crate::json::{self, Cursor, Head, Kind, MAX_DEPTH, Places, Types};
+use crate::json::{Cursor, Head, Kind, MAX_DEPTH, Places, Types};
 use crate::reply::Reader;
-use crate::validate::{ANY, Id, Judge, Property, Rule};
+use crate::validate::{ANY, Id, Property};
 use serde_json::{Map, Value};
 
 /// After this many members that leave a union open, its end is waited for.
@@ -58,13 +59,6 @@ struct Frame {
     key: String,
     property: Option<usize>,
     count: usize,
-}
-
-/// Why following has come to a halt.
-enum Halt {
-    Waiting,
-    Lost,
-    Violated(Vec<Violation>),
 }
 
 type Step = Result<State, Halt>;
@@ -211,7 +205,7 @@ impl Follower {
             let originals = if is_box {
                 self.originals.clone()
             } else {
-                self.branches(reader, kind)
+                branches(&reader.original, &self.originals, kind)
             };
             if originals.is_empty() {
                 return whole;
@@ -235,40 +229,6 @@ impl Follower {
         self.frames.extend(frame);
         self.position += 1;
         Ok(next)
-    }
-
-    /// The branches of the original rules that take a container of this kind.
-    fn branches(&self, reader: &Reader, kind: Kind) -> Vec<Id> {
-        let mut branches = Vec::new();
-        for &id in &self.originals {
-            let rule = &reader.original[id];
-            match &rule.union {
-                Some(union) => branches.extend(if kind == Kind::Array {
-                    &union.arrays
-                } else {
-                    &union.objects
-                }),
-                None if rule.types.has(if kind == Kind::Array {
-                    Types::ARRAY
-                } else {
-                    Types::OBJECT
-                }) =>
-                {
-                    branches.push(id)
-                }
-                None => {}
-            }
-        }
-        // What only the engine can judge must be seen whole.
-        if branches
-            .iter()
-            .any(|id| reader.original[*id].foreign.is_some())
-        {
-            return Vec::new();
-        }
-        branches.sort_unstable();
-        branches.dedup();
-        branches
     }
 
     fn item(&mut self, reader: &Reader) -> Step {
@@ -380,7 +340,9 @@ impl Follower {
             {
                 return Err(Halt::Lost);
             }
-            let value = self.judged(reader, &mut members, is_spread)?;
+            // The rules at hand are not those of a flattened map's entries, which are judged with their object.
+            let rules = if is_spread { &[] } else { &self.originals[..] };
+            let value = judged(&reader.original, rules, &mut members)?;
             self.snapshot.add(&key, value);
         }
         Ok(if self.frames.is_empty() {
@@ -388,45 +350,6 @@ impl Follower {
         } else {
             State::Comma
         })
-    }
-
-    /// The next value of `cursor`, if one of the original rules accepts it.
-    fn judged(&self, reader: &Reader, cursor: &mut Cursor, is_exempt: bool) -> Result<Value, Halt> {
-        let start = cursor.mark();
-        let (original, head) = (&reader.original, cursor.head().map_err(|_| Halt::Lost)?);
-        let mut rules = self.originals.iter().map(|id| &original[*id]);
-        if head.is_scalar()
-            && let Some(rule) =
-                rules.find(|rule| rule.foreign.is_none() && original.accepts_scalar(rule, &head))
-        {
-            let whole = match head {
-                Head::Number(number) if original.wants_integer(rule, &head) => {
-                    number.whole_digits().and_then(|digits| digits.parse().ok())
-                }
-                _ => None,
-            };
-            return Ok(whole.unwrap_or_else(|| head.to_value()));
-        }
-        cursor.seek(start);
-        let source = cursor.source().map_err(|_| Halt::Lost)?;
-        let mut violations = Vec::new();
-        for id in self.originals.iter().filter(|_| !is_exempt) {
-            let findings = Judge::new(original, Cursor::new(&source))
-                .findings(&original[*id])
-                .map_err(|_| Halt::Lost)?;
-            let mut again = Cursor::new(&source);
-            let start = again.mark();
-            let Err(error) = findings.into_result(&mut again, start) else {
-                violations.clear();
-                break;
-            };
-            violations = error.violations().to_vec();
-        }
-        if violations.is_empty() {
-            json::parse(&source, MAX_DEPTH).map_err(|_| Halt::Lost)
-        } else {
-            Err(Halt::Violated(violations))
-        }
     }
 
     fn close(&mut self, reader: &Reader) -> Step {
@@ -444,19 +367,7 @@ impl Follower {
             {
                 members.entry(keys::meant(property)).or_insert(Value::Null);
             }
-            let missing = |rule: &Rule| {
-                let mut required = rule
-                    .object
-                    .properties
-                    .iter()
-                    .filter(|property| property.is_required);
-                let property = required.find(|property| !members.contains_key(&*property.name))?;
-                Some(wording::missing_property(&property.name, None))
-            };
-            if let Some(mut violations) = originals.map(missing).collect::<Option<Vec<_>>>() {
-                violations.truncate(1);
-                return Err(Halt::Violated(violations));
-            }
+            check_required(originals, members)?;
         } else if !originals
             .clone()
             .any(|rule| rule.array.count.admits(frame.count))
@@ -492,27 +403,4 @@ fn meant_key<'a>(frames: &'a [Frame], reader: &'a Reader) -> &'a str {
         Some(position) => keys::meant(&reader.wire[frame.rule].object.properties[position]),
         None => &frame.key,
     })
-}
-
-fn is_plain(rule: &Rule) -> bool {
-    rule.hints().encoding.is_none()
-}
-
-/// The one branch of a union that an object which starts with `members` can be.
-fn certain_branch(reader: &Reader, rule: Id, members: &[u8]) -> Option<Id> {
-    let union = reader.wire[rule]
-        .union
-        .as_ref()
-        .filter(|union| union.objects.len() > 1 && members.starts_with(b"{"))?;
-    let object = format!("{}}}", utf8(members).ok()?);
-    let mut cursor = Cursor::new(&object);
-    cursor.peek().ok()?;
-    match *union.candidates(&mut cursor, Kind::Object).ok()? {
-        [only] if is_plain(&reader.wire[only]) => Some(only),
-        _ => None,
-    }
-}
-
-fn utf8(bytes: &[u8]) -> Result<&str, Halt> {
-    str::from_utf8(bytes).map_err(|_| Halt::Lost)
 }

@@ -2,6 +2,7 @@
 
 mod extent;
 mod follower;
+mod judging;
 mod preamble;
 mod snapshot;
 
