@@ -222,7 +222,11 @@ fn add_include(edits: &mut Edits, crate_root: &Path) -> Result<(), Failure> {
 fn add_call(edits: &mut Edits, script: &Path, generator: &str) -> Result<(), Failure> {
     let call = format!("{generator}::generate();");
     if !script.exists() {
-        return edits.replace(script, &format!("fn main() {{\n    {call}\n}}\n"));
+        // The comment is for packages that deny `missing_docs`.
+        return edits.replace(
+            script,
+            &format!("//! Generates the JSON Schemas.\n\nfn main() {{\n    {call}\n}}\n"),
+        );
     }
     let Some(file) = parse_unless_present(edits, script, &|token| token.to_string() == generator)?
     else {

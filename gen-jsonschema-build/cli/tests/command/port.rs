@@ -56,7 +56,7 @@ struct Nothing {}
 fn other(mut all: Parameters<Nothing>, far: Parameters<elsewhere::Far>) { go(all) }
 ";
     let parts = [
-        "to do: src/main.rs:11: write `T::schema()`",
+        "schema_for!(Checked<Query>)",
         "to do: src/main.rs:17: this type is another crate's",
         "use gen_jsonschema_runtime::Checked;\nuse schemars::{schema_for};\nuse gen_jsonschema_runtime::JsonSchema;",
         "#[jsonschema(ignore_unknown)]\npub struct Query",
@@ -117,12 +117,14 @@ struct Gated { a: u8 }
 
 macro_rules! id { ($name:ident) => { #[derive(serde::Deserialize, schemars::JsonSchema)] struct $name(u8); } }
 id!(Made);
+fn show() { schemars::schema_for!(Gated); }
 ";
     let parts = [
         "#[jsonschema(name = \"b.Page\")] struct Page(bool)",
         "derive(gen_jsonschema_runtime::JsonSchema))]\n#[cfg_attr(feature = \"schema\", jsonschema(ignore_unknown))]",
         "gen_jsonschema_runtime::JsonSchema)] struct $name",
         "a macro makes `crate::Made`",
+        "to do: src/lib.rs:10: write `T::schema()`",
     ];
     assert_has(&ported(&[("src/lib.rs", source)]), &parts);
 }

@@ -16,16 +16,20 @@ pub enum Library {
 
 use Library::*;
 
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .canonicalize()
+        .unwrap()
+}
+
 impl Library {
     pub fn name(self) -> &'static str {
         ["serde", "schemars", "pair", "ours", "lean"][self as usize]
     }
 
     fn dependencies(self) -> String {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("../..")
-            .canonicalize()
-            .unwrap();
+        let root = repository();
         let (root, has_boon) = (root.display(), self == Ours);
         match self {
             SerdeAlone => String::new(),
@@ -78,18 +82,97 @@ impl Library {
     }
 }
 
-/// Writes a binary crate in which every type's schema is used. With `decodes`, every type is also read from JSON.
-pub fn write(parent: &Path, library: Library, types: usize, decodes: bool) -> PathBuf {
-    let name = format!(
-        "{}{types}{}",
-        library.name(),
-        if decodes { "d" } else { "" }
-    );
+/// What a crate has, apart from its schema library.
+#[derive(Clone, Copy)]
+pub struct Workload {
+    pub types: usize,
+    /// Every type is also read from JSON.
+    pub decodes: bool,
+    /// It also runs an rmcp server on tokio, with a tool that calls reqwest.
+    pub is_server: bool,
+}
+
+impl Workload {
+    pub fn plain(types: usize) -> Self {
+        Workload {
+            types,
+            decodes: false,
+            is_server: false,
+        }
+    }
+
+    pub fn decoded(types: usize) -> Self {
+        Workload {
+            decodes: true,
+            ..Workload::plain(types)
+        }
+    }
+
+    pub fn server(types: usize) -> Self {
+        Workload {
+            is_server: true,
+            ..Workload::decoded(types)
+        }
+    }
+
+    pub fn label(self) -> String {
+        let kind = match self {
+            Workload {
+                is_server: true, ..
+            } => " in a server",
+            Workload { decodes: true, .. } => " decoded",
+            _ => "",
+        };
+        format!("{} types{kind}", self.types)
+    }
+}
+
+const SERVER_DEPENDENCIES: &str = "\
+reqwest = { version = '0.13', default-features = false, features = ['json'] }
+rmcp = { version = '3', features = ['macros', 'server', 'transport-io'] }
+tokio = { version = '1', features = ['macros', 'rt-multi-thread'] }
+";
+
+const SERVER: &str = r#"
+use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
+
+struct Server;
+
+#[tool_router]
+impl Server {
+    #[tool(description = "Fetches a page.")]
+    async fn fetch(&self) -> String {
+        match reqwest::get("http://localhost/").await {
+            Ok(response) => response.text().await.unwrap_or_default(),
+            Err(error) => error.to_string(),
+        }
+    }
+}
+
+#[tool_handler]
+impl ServerHandler for Server {}
+
+#[tokio::main]
+pub async fn run() {
+    let server = Server.serve(rmcp::transport::stdio()).await.unwrap();
+    server.waiting().await.unwrap();
+}
+"#;
+
+/// Writes a binary crate in which every type's schema is used.
+pub fn write(parent: &Path, library: Library, workload: Workload) -> PathBuf {
+    let Workload {
+        types,
+        decodes,
+        is_server,
+    } = workload;
+    let name = format!("{}-{}", library.name(), workload.label().replace(' ', "-"));
     let folder = parent.join(&name);
     fs::create_dir_all(folder.join("src")).unwrap();
     let serde = "serde = { version = '1', features = ['derive'] }\nserde_json = '1'";
     let manifest = format!(
-        "[workspace]\n[package]\nname = '{name}'\nedition = '2024'\n[dependencies]\n{serde}\n{}",
+        "[workspace]\n[package]\nname = '{name}'\nedition = '2024'\n[dependencies]\n{serde}\n{}{}",
+        if is_server { SERVER_DEPENDENCIES } else { "" },
         library.dependencies()
     );
     fs::write(folder.join("Cargo.toml"), manifest).unwrap();
@@ -116,11 +199,33 @@ pub fn write(parent: &Path, library: Library, types: usize, decodes: bool) -> Pa
         main += &format!("mod m{number};\n");
         calls += &format!("    total += m{number}::run(&json);\n");
     }
+    if is_server {
+        fs::write(folder.join("src/server.rs"), SERVER).unwrap();
+        main += "mod server;\n";
+        calls += "    server::run();\n";
+    }
     main += &format!(
         "fn main() {{\n    let json = std::env::args().collect::<String>();\n    let mut total = 0;\n{calls}    println!(\"{{total}}\");\n}}\n"
     );
     fs::write(folder.join("src/main.rs"), main).unwrap();
     folder
+}
+
+/// An edit, as the text to find and what to put in its place. `#` stands for the round, so that no file comes twice.
+pub type Edit = (&'static str, &'static str);
+
+pub const BODY_EDIT: Edit = ("let mut total = 1000", "let mut total = 1000 + 1");
+pub const TYPE_EDIT: Edit = ("pub count: u32,", "pub count: u32, pub more#: bool,");
+
+pub fn edit(folder: &Path, (from, to): Edit, round: usize) {
+    let path = folder.join("src/m0.rs");
+    let text = fs::read_to_string(&path).unwrap();
+    assert!(text.contains(from));
+    fs::write(
+        &path,
+        text.replacen(from, &to.replace('#', &round.to_string()), 1),
+    )
+    .unwrap();
 }
 
 fn module(module: usize, derive: &str) -> String {

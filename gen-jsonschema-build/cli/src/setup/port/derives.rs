@@ -204,9 +204,7 @@ impl Visit<'_> for Visitor<'_> {
 
     fn visit_item_type(&mut self, item: &syn::ItemType) {
         self.package.declared.insert(item.ident.to_string());
-        let mut names = Names::default();
-        names.visit_type(&item.ty);
-        self.package.asked_for.extend(names.0);
+        self.package.asked_for.extend(Names::in_type(&item.ty));
     }
 
     fn visit_item_use(&mut self, item: &syn::ItemUse) {
@@ -298,14 +296,10 @@ impl Visit<'_> for Visitor<'_> {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        if ends_with(&call.path, "schema_for") {
-            self.file.to_do(
-                call.span(),
-                "write `T::schema()`, or `schema_for!(Checked<T>)`",
-            );
-            let mut names = Names::default();
-            call.parse_body().iter().for_each(|ty| names.visit_type(ty));
-            self.package.asked_for.extend(names.0);
+        if ends_with(&call.path, "schema_for")
+            && let Ok(ty) = call.parse_body()
+        {
+            self.package.asked_for.extend(Names::in_type(&ty));
         }
         self.tokens(call.tokens.clone());
     }
@@ -334,6 +328,14 @@ fn open(meta: Meta, conditions: &[String], applied: &mut Vec<Applied>) {
 /// The identifiers in some code.
 #[derive(Default)]
 pub struct Names(pub BTreeSet<String>);
+
+impl Names {
+    pub fn in_type(ty: &syn::Type) -> BTreeSet<String> {
+        let mut names = Names::default();
+        names.visit_type(ty);
+        names.0
+    }
+}
 
 impl Visit<'_> for Names {
     fn visit_ident(&mut self, ident: &syn::Ident) {

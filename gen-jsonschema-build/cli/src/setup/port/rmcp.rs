@@ -73,13 +73,12 @@ impl Tools<'_> {
 
     /// Whether `ty` has our trait after the port, and is not yet inside a `Checked`.
     fn is_ported(&mut self, ty: &syn::Type) -> bool {
-        let mut names = Names::default();
-        names.visit_type(ty);
-        if names.0.contains("Checked") {
+        let names = Names::in_type(ty);
+        if names.contains("Checked") {
             return false;
         }
-        let is_own = !names.0.is_disjoint(&self.package.declared);
-        if !is_own && !names.0.contains("Value") && !names.0.contains("JsonObject") {
+        let is_own = !names.is_disjoint(&self.package.declared);
+        if !is_own && !names.contains("Value") && !names.contains("JsonObject") {
             self.file.to_do(
                 ty.span(),
                 "this type is another crate's; if you port that crate, put `Checked<…>` around it",
@@ -219,6 +218,14 @@ impl Calls<'_> {
         }
     }
 
+    /// Whether the port takes schemars' trait from `ty`.
+    fn lacks_schemars(&self, ty: &syn::Type) -> bool {
+        let names = Names::in_type(ty);
+        let is_own = !names.is_disjoint(&self.package.declared)
+            || !names.is_disjoint(&self.package.parameters);
+        is_own && !names.contains("Checked") && !names.contains("Parameters")
+    }
+
     fn end_function(&mut self) {
         for (name, value) in std::mem::take(&mut self.bound) {
             if self.passed.contains(&name) {
@@ -251,11 +258,7 @@ impl Visit<'_> for Calls<'_> {
             let Some(ty) = argument_of(&callee.path, function) else {
                 continue;
             };
-            let mut names = Names::default();
-            names.visit_type(ty);
-            let is_own = !names.0.is_disjoint(&self.package.declared)
-                || !names.0.is_disjoint(&self.package.parameters);
-            if is_own && !names.0.contains("Checked") && !names.0.contains("Parameters") {
+            if self.lacks_schemars(ty) {
                 self.file.wrap(ty.span(), '<', '>');
             }
         }
@@ -290,6 +293,20 @@ impl Visit<'_> for Calls<'_> {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
+        if ends_with(&call.path, "schema_for")
+            && let Ok(ty) = call.parse_body()
+            && self.lacks_schemars(&ty)
+        {
+            // `Checked` presents MCP's dialect, which only a server is sure to want.
+            if self.package.tools.is_empty() {
+                self.file.to_do(
+                    call.span(),
+                    "write `T::schema()`, or `T::schema_for(dialect)`",
+                );
+            } else {
+                self.file.wrap(ty.span(), '<', '>');
+            }
+        }
         arguments_of(call)
             .iter()
             .for_each(|argument| self.visit_expr(argument));
