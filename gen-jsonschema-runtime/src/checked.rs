@@ -1,8 +1,11 @@
 //! A wrapper for frameworks that do the decoding themselves.
 
 use crate::dialect::Dialect;
+use crate::error::Error;
+use crate::handle::Schema;
 use crate::json::Tape;
 use crate::traits::JsonSchema;
+use crate::validate::{Slot, filled};
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 use serde::{Serialize, Serializer};
 use std::ops::{Deref, DerefMut};
@@ -58,14 +61,24 @@ impl<'de, T: JsonSchema + DeserializeOwned, const DIALECT: u8> Deserialize<'de>
     for Checked<T, DIALECT>
 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let tape = Tape::of_deserializer(deserializer)?;
-        let schema = T::schema_for(Self::DIALECT).map_err(de::Error::custom)?;
-        schema
-            .reader()
-            .decode_boxed_or_plain(&tape)
-            .map(Checked)
-            .map_err(de::Error::custom)
+        let (tape, mut slot) = (Tape::of_deserializer(deserializer)?, None);
+        match filled(
+            tape_into(T::schema(), Self::DIALECT, &tape, &mut slot),
+            slot,
+        ) {
+            Ok(value) => Ok(Checked(value)),
+            Err(error) => Err(de::Error::custom(error)),
+        }
     }
+}
+
+fn tape_into(
+    schema: &Schema,
+    dialect: Dialect,
+    tape: &Tape,
+    slot: &mut dyn Slot,
+) -> Result<(), Error> {
+    schema.reader(dialect)?.decode_boxed_or_plain(tape, slot)
 }
 
 impl<T: Serialize, const DIALECT: u8> Serialize for Checked<T, DIALECT> {
@@ -76,7 +89,7 @@ impl<T: Serialize, const DIALECT: u8> Serialize for Checked<T, DIALECT> {
 
 #[cfg(feature = "schemars")]
 mod bridge {
-    use super::Checked;
+    use super::{Checked, Dialect, Schema};
     use crate::schema::Node;
     use crate::schema::keywords::*;
     use crate::traits::JsonSchema;
@@ -91,11 +104,7 @@ mod bridge {
         }
 
         fn schema_name() -> Cow<'static, str> {
-            let path = std::any::type_name::<T>()
-                .split('<')
-                .next()
-                .unwrap_or_default();
-            path.rsplit("::").next().unwrap_or(path).into()
+            bare_name(std::any::type_name::<T>()).into()
         }
 
         fn schema_id() -> Cow<'static, str> {
@@ -103,19 +112,36 @@ mod bridge {
         }
 
         fn json_schema(generator: &mut SchemaGenerator) -> schemars::Schema {
-            let node = match (generator.contract().is_serialize(), T::__OUTPUT) {
-                (true, Some(output)) => output().node().into_owned(),
-                // What is written is unknown, and the input schema could make a client refuse it.
-                (true, None) if T::schema().node().describes_objects() => Node::typed(Type::Object),
-                (true, None) => Node::default(),
-                (false, _) => match T::schema_for(Self::DIALECT) {
-                    Ok(schema) => schema.to_value().into(),
-                    // schemars has no way to fail. Decoding will report it.
-                    Err(_) => T::schema().node().into_owned(),
-                },
+            let node = if generator.contract().is_serialize() {
+                written(T::schema(), T::__OUTPUT)
+            } else {
+                read(T::schema(), Self::DIALECT)
             };
             present(node, generator)
         }
+    }
+
+    fn read(schema: &Schema, dialect: Dialect) -> Node {
+        match schema.in_dialect(dialect) {
+            Ok(sent) => sent.to_value().into(),
+            // schemars has no way to fail. Decoding will report it.
+            Err(_) => schema.node().into_owned(),
+        }
+    }
+
+    fn written(schema: &Schema, output: Option<fn() -> &'static Schema>) -> Node {
+        match output {
+            Some(output) => output().node().into_owned(),
+            // What is written is unknown, and the input schema could make a client refuse it.
+            None if schema.node().describes_objects() => Node::typed(Type::Object),
+            None => Node::default(),
+        }
+    }
+
+    /// The last segment of a type's path, without its arguments.
+    fn bare_name(ty: &'static str) -> &'static str {
+        let path = ty.split('<').next().unwrap_or_default();
+        path.rsplit("::").next().unwrap_or(path)
     }
 
     fn present(mut root: Node, generator: &mut SchemaGenerator) -> schemars::Schema {

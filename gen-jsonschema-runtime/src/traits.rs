@@ -3,7 +3,8 @@
 use crate::dialect::{Dialect, DialectError};
 use crate::error::Error;
 use crate::handle::Schema;
-use crate::reply::{DialectSchema, ReplyStream};
+use crate::reply::{DialectSchema, ReplyStream, Wrapping};
+use crate::validate::{Slot, filled};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::borrow::Borrow;
@@ -87,7 +88,11 @@ pub trait JsonSchema {
     where
         Self: DeserializeOwned,
     {
-        Self::schema_for(dialect)?.decode_reply(reply)
+        let mut slot = None;
+        filled(
+            text_into(Self::schema(), dialect, reply.as_ref(), &mut slot),
+            slot,
+        )
     }
 
     /// [`from_reply`](Self::from_reply) for a reply that is still arriving.
@@ -103,8 +108,34 @@ pub trait JsonSchema {
     where
         Self: DeserializeOwned,
     {
-        Self::schema_for(dialect)?.decode_reply_value(reply)
+        let mut slot = None;
+        filled(
+            value_into(Self::schema(), dialect, reply.borrow(), &mut slot),
+            slot,
+        )
     }
+}
+
+fn text_into(
+    schema: &Schema,
+    dialect: Dialect,
+    reply: &[u8],
+    slot: &mut dyn Slot,
+) -> Result<(), Error> {
+    schema
+        .reader(dialect)?
+        .decode_text(reply, &Wrapping::NONE, slot)
+}
+
+fn value_into(
+    schema: &Schema,
+    dialect: Dialect,
+    reply: &Value,
+    slot: &mut dyn Slot,
+) -> Result<(), Error> {
+    schema
+        .reader(dialect)?
+        .decode_value(reply, &Wrapping::NONE, slot)
 }
 
 /// A type with fields whose schemas are made at run time. It has no static schema, which could only be wrong.

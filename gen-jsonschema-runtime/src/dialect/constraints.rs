@@ -34,12 +34,12 @@ pub(super) fn describe_refused(schema: &mut Node, profile: &Profile) {
             let refused = super::grammar::refused(node);
             move_to_description(node, &refused);
         }
-        let mut refused: Vec<String> = node
+        let (annotations, mut refused): (Vec<String>, Vec<String>) = node
             .iter()
             .filter(|(keyword, content)| is_refused(keyword, content, profile))
             .map(|(keyword, _)| keyword.to_owned())
-            .collect();
-        refused.sort_by_key(|keyword| is_annotation(keyword));
+            .partition(|keyword| is_annotation(keyword));
+        refused.extend(annotations);
         move_to_description(node, &refused);
     });
 }

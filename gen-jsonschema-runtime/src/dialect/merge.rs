@@ -5,12 +5,12 @@
 use super::rewrite::{Budget, Misfit, Outcome};
 use crate::schema::keywords::*;
 use crate::schema::{Node, is_annotation};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::mem::take;
 
 pub(super) fn merge_combinators(schema: &mut Node, budget: &mut Budget) -> Outcome {
     let definitions = schema.get(DEFS).cloned().unwrap_or_default();
-    let mut unfolded = BTreeMap::new();
+    let mut unfolded = HashMap::new();
     schema.try_walk(|node| {
         loop {
             if let Some(branches) = node.take(ONE_OF) {

@@ -5,7 +5,7 @@ use crate::json::{Head, Types};
 use crate::schema::Node;
 use crate::schema::keywords::*;
 use serde_json::{Value, json};
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 /// The forms of older drafts become those of 2020-12, and boolean schemas become objects.
 pub(super) fn modernize(schema: &mut Node) {
@@ -87,7 +87,10 @@ pub(super) fn one_type_per_node(schema: &mut Node, budget: &mut Budget) -> Outco
             };
             branches.extend(narrowed(rules, *only));
         }
-        branches.sort_by_key(|branch| branch.is(Type::Null));
+        let (nulls, mut branches): (Vec<_>, Vec<_>) = branches
+            .into_iter()
+            .partition(|branch| branch.is(Type::Null));
+        branches.extend(nulls);
         match branches.len() {
             0 => node.set(ENUM, []),
             1 => node.extend(branches.remove(0)),
@@ -182,7 +185,7 @@ fn is_impossible(node: &Node) -> bool {
     }
 }
 
-pub(super) fn required_names(node: &Node) -> BTreeSet<String> {
+pub(super) fn required_names(node: &Node) -> HashSet<String> {
     node.list(REQUIRED).iter().cloned().collect()
 }
 
@@ -263,7 +266,5 @@ pub(super) fn order_keywords(schema: &mut Node) {
             .position(|first| *first == keyword)
             .unwrap_or(FIRST.len())
     };
-    schema.walk(|node| {
-        node.sort_by_key(|keyword| (rank(keyword), keyword == DEFS.name, keyword.to_owned()))
-    });
+    schema.walk(|node| node.sort_keywords(&|keyword| (rank(keyword), keyword == DEFS.name)));
 }

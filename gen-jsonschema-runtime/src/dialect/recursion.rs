@@ -6,7 +6,7 @@ use super::rewrite::{Budget, Misfit, Outcome};
 use crate::schema::definitions::unused_name;
 use crate::schema::keywords::*;
 use crate::schema::{Encoding, Node, Step};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 /// How many levels are spelt out unless the type says otherwise, and the most that it can ask for.
 const DEFAULT_LEVELS: u32 = 3;
@@ -146,14 +146,11 @@ pub(super) fn edges_of(schema: &Node) -> Vec<Edge> {
 
 impl Graph {
     pub fn of(schema: &Node) -> Self {
-        Graph(
-            schema
-                .get(DEFS)
-                .into_iter()
-                .flatten()
-                .map(|(name, definition)| (name.clone(), edges_of(definition)))
-                .collect(),
-        )
+        let mut edges = BTreeMap::new();
+        for (name, definition) in schema.get(DEFS).into_iter().flatten() {
+            edges.insert(name.clone(), edges_of(definition));
+        }
+        Graph(edges)
     }
 
     pub fn edges(&self, name: &str) -> &[Edge] {
@@ -161,14 +158,14 @@ impl Graph {
     }
 
     /// The definitions, each after those it refers to; or an edge that closes a cycle.
-    pub fn sorted(&self, counts: impl Fn(&Edge) -> bool) -> Result<Vec<&str>, &Edge> {
+    pub fn sorted(&self, counts: fn(&Edge) -> bool) -> Result<Vec<&str>, &Edge> {
         let (sorted, closing) = self.search(counts);
         closing.first().map_or(Ok(sorted), |edge| Err(*edge))
     }
 
     /// The definitions in the order in which a depth-first search leaves them, and the edges that close a cycle.
-    fn search(&self, counts: impl Fn(&Edge) -> bool) -> (Vec<&str>, Vec<&Edge>) {
-        let (mut sorted, mut closing, mut is_done) = (Vec::new(), Vec::new(), BTreeMap::new());
+    fn search(&self, counts: fn(&Edge) -> bool) -> (Vec<&str>, Vec<&Edge>) {
+        let (mut sorted, mut closing, mut is_done) = (Vec::new(), Vec::new(), HashMap::new());
         for start in self.0.keys() {
             if *is_done.entry(start.as_str()).or_insert(false) {
                 continue;
@@ -196,13 +193,13 @@ impl Graph {
 
     /// The definitions that lead back to themselves, by Kosaraju's algorithm.
     pub fn recursive(&self) -> BTreeSet<String> {
-        let mut referrers: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        let mut referrers: HashMap<&str, Vec<&str>> = HashMap::new();
         for (name, edges) in &self.0 {
             edges
                 .iter()
                 .for_each(|edge| referrers.entry(&edge.target).or_default().push(name));
         }
-        let (mut recursive, mut seen) = (BTreeSet::new(), BTreeSet::new());
+        let (mut recursive, mut seen) = (BTreeSet::new(), HashSet::new());
         for start in self.search(|_| true).0.into_iter().rev() {
             let (mut component, mut pending) = (Vec::new(), vec![start]);
             while let Some(name) = pending.pop() {

@@ -5,7 +5,7 @@ use super::rewrite::{Misfit, Outcome};
 use crate::json::MAX_SCHEMA_DEPTH;
 use crate::schema::Node;
 use crate::schema::keywords::*;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 const MAX_INLINED_BYTES: usize = 8 << 20;
 
@@ -65,7 +65,7 @@ pub(super) fn inline(schema: &mut Node) -> Outcome {
     let Some(table) = schema.take(DEFS) else {
         return Ok(());
     };
-    let extent_of = |schema: &Node, edges: &[Edge], known: &BTreeMap<&str, Extent>| {
+    let extent_of = |schema: &Node, edges: &[Edge], known: &HashMap<&str, Extent>| {
         let mut extent = Extent {
             bytes: schema.to_text().len(),
             depth: 0,
@@ -79,7 +79,7 @@ pub(super) fn inline(schema: &mut Node) -> Outcome {
         }
         extent
     };
-    let mut extents = BTreeMap::new();
+    let mut extents = HashMap::new();
     for name in graph.sorted(|_| true).unwrap_or_default() {
         extents.insert(name, extent_of(&table[name], graph.edges(name), &extents));
     }

@@ -10,9 +10,9 @@ pub use render::{CallSchemaFn, CallSchemaMethods, Field, Parts};
 use crate::dialect::{Dialect, DialectError};
 use crate::error::Error;
 use crate::json::{self, Cursor, Tape};
-use crate::reply::DialectSchema;
+use crate::reply::{DialectSchema, Reader};
 use crate::schema::{Node, check_depth, parse_own, parse_value};
-use crate::validate::{Compiled, ENGINE, Purpose, StartEngine, Tables};
+use crate::validate::{Compiled, ENGINE, Purpose, Slot, StartEngine, Tables, filled};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
@@ -146,14 +146,27 @@ impl Schema {
     ///
     /// With every violation, or with the path at which `T` refused valid JSON.
     pub fn decode<T: DeserializeOwned>(&self, json: impl AsRef<[u8]>) -> Result<T, Error> {
-        self.tables()?
-            .decode(Cursor::new(json::text(json.as_ref())?))
+        let mut slot = None;
+        filled(self.text_into(json.as_ref(), &mut slot), slot)
     }
 
     /// [`decode`](Self::decode) for JSON that is already parsed.
     pub fn decode_value<T: DeserializeOwned>(&self, value: impl Borrow<Value>) -> Result<T, Error> {
-        self.tables()?
-            .decode(Tape::of_value(value.borrow())?.cursor())
+        let mut slot = None;
+        filled(self.value_into(value.borrow(), &mut slot), slot)
+    }
+
+    fn text_into(&self, json: &[u8], slot: &mut dyn Slot) -> Result<(), Error> {
+        self.tables()?.decode(Cursor::new(json::text(json)?), slot)
+    }
+
+    fn value_into(&self, value: &Value, slot: &mut dyn Slot) -> Result<(), Error> {
+        self.tables()?.decode(Tape::of_value(value)?.cursor(), slot)
+    }
+
+    /// The reader of replies in `dialect`.
+    pub(crate) fn reader(&self, dialect: Dialect) -> Result<&Reader, Error> {
+        Ok(self.in_dialect(dialect)?.reader())
     }
 
     /// The form of this schema that a provider accepts, which also reads that provider's replies.

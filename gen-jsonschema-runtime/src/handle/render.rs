@@ -2,7 +2,7 @@
 
 use super::Schema;
 use crate::schema::keywords::{DEFS, RENDERED};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// The field that a schema function is asked about.
 ///
@@ -64,7 +64,7 @@ impl Parts {
     /// `template` with each marked node replaced by its part.
     pub fn fill(self, template: &Schema) -> Schema {
         let error = self.0.values().find_map(Schema::error).cloned();
-        let (mut root, mut parts) = (template.node().into_owned(), BTreeMap::new());
+        let (mut root, mut parts) = (template.node().into_owned(), HashMap::new());
         root.with_table(|_, table| {
             for (name, part) in self.0 {
                 let mut part = part.into_node();

@@ -13,9 +13,9 @@ pub use stream::ReplyStream;
 
 use crate::dialect::{self, Dialect, DialectError};
 use crate::error::Error;
-use crate::json::{self, AnyJson, Tape};
+use crate::json::AnyJson;
 use crate::schema::{Node, parse_own};
-use crate::validate::Tables;
+use crate::validate::{Tables, filled};
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
@@ -101,8 +101,12 @@ impl DialectSchema {
 
     /// [`read_reply`](Self::read_reply), into a type.
     pub fn decode_reply<T: DeserializeOwned>(&self, reply: impl AsRef<[u8]>) -> Result<T, Error> {
-        self.reader()
-            .decode_text(json::text(reply.as_ref())?, &Wrapping::NONE)
+        let mut slot = None;
+        filled(
+            self.reader()
+                .decode_text(reply.as_ref(), &Wrapping::NONE, &mut slot),
+            slot,
+        )
     }
 
     /// [`decode_reply`](Self::decode_reply) for a reply that is already parsed.
@@ -110,8 +114,12 @@ impl DialectSchema {
         &self,
         reply: impl Borrow<Value>,
     ) -> Result<T, Error> {
-        self.reader()
-            .decode_tape(&Tape::of_value(reply.borrow())?, &Wrapping::NONE)
+        let mut slot = None;
+        filled(
+            self.reader()
+                .decode_value(reply.borrow(), &Wrapping::NONE, &mut slot),
+            slot,
+        )
     }
 
     /// Reads a reply while it arrives. See [`ReplyStream`].

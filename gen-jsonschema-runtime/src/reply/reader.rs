@@ -4,10 +4,10 @@ use crate::dialect::Restorer;
 use crate::dialect::encoding::boxed;
 use crate::error::{Error, ErrorKind};
 use crate::json::pointer::Path;
-use crate::json::{Cursor, Findings, Head, Places, Tape, TapeLength};
+use crate::json::{self, Cursor, Findings, Head, Places, Tape, TapeLength};
 use crate::schema::{Encoding, Node};
-use crate::validate::{Compiled, Failure, Nulls, Purpose, Tables};
-use serde::de::DeserializeOwned;
+use crate::validate::{Compiled, Failure, Nulls, Purpose, Slot, Tables};
+use serde_json::Value;
 use std::sync::Arc;
 
 pub(crate) struct Reader {
@@ -104,32 +104,33 @@ impl Reader {
         })
     }
 
-    #[inline]
-    pub fn decode_text<T: DeserializeOwned>(
+    pub fn decode_text(
         &self,
-        text: &str,
+        reply: &[u8],
         wrapping: &Wrapping,
-    ) -> Result<T, Error> {
+        slot: &mut dyn Slot,
+    ) -> Result<(), Error> {
+        let text = json::text(reply)?;
         let text = match text.trim_ascii() {
             // Providers send these for a call with no arguments.
             "" | "null" if wrapping.tables.is_some() => "{}",
             _ => text,
         };
         if let Some(json) = only_fence(text)
-            && let Ok(value) = self.decode_json(json, wrapping)
+            && self.decode_json(json, wrapping, slot).is_ok()
         {
-            return Ok(value);
+            return Ok(());
         }
-        self.decode_json(text, wrapping)
-            .or_else(|error| self.decode_answer(text, wrapping, error))
+        self.decode_json(text, wrapping, slot)
+            .or_else(|error| self.decode_answer(text, wrapping, slot, error))
     }
 
-    #[inline]
-    fn decode_json<T: DeserializeOwned>(
+    fn decode_json(
         &self,
         json: &str,
         wrapping: &Wrapping,
-    ) -> Result<T, Error> {
+        slot: &mut dyn Slot,
+    ) -> Result<(), Error> {
         let content = if self.is_boxed {
             boxed::root_content(json, 0)
         } else {
@@ -137,17 +138,18 @@ impl Reader {
         };
         let direct =
             content.map(|content| Cursor::starting_at(&json[..content.end], content.start));
-        self.decode(direct, &|| Cursor::new(json), wrapping)
+        self.decode(direct, &|| Cursor::new(json), wrapping, slot)
     }
 
     /// `error` is what is wrong with the text as one JSON value.
     #[cold]
-    fn decode_answer<T: DeserializeOwned>(
+    fn decode_answer(
         &self,
         text: &str,
         wrapping: &Wrapping,
+        slot: &mut dyn Slot,
         error: Error,
-    ) -> Result<T, Error> {
+    ) -> Result<(), Error> {
         let is_bare = matches!(text.trim(), "" | "null");
         let answer = match error.kind() {
             _ if is_bare => self.answer(text).map_err(|_| error)?,
@@ -157,53 +159,65 @@ impl Reader {
             }
             _ => self.unwrapped(text)?.ok_or(error)?.0.into(),
         };
-        self.decode_json(&answer, wrapping)
+        self.decode_json(&answer, wrapping, slot)
     }
 
-    #[inline]
-    pub fn decode_tape<T: DeserializeOwned>(
+    pub fn decode_value(
+        &self,
+        reply: &Value,
+        wrapping: &Wrapping,
+        slot: &mut dyn Slot,
+    ) -> Result<(), Error> {
+        self.decode_tape(&Tape::of_value(reply)?, wrapping, slot)
+    }
+
+    fn decode_tape(
         &self,
         tape: &Tape,
         wrapping: &Wrapping,
-    ) -> Result<T, Error> {
+        slot: &mut dyn Slot,
+    ) -> Result<(), Error> {
         self.decode(
             (!self.is_boxed).then(|| tape.cursor()),
             &|| tape.cursor(),
             wrapping,
+            slot,
         )
     }
 
     /// Also takes the value without its box where it has a key `value` of its own, as a `Checked` field is given it.
-    pub fn decode_boxed_or_plain<T: DeserializeOwned>(&self, tape: &Tape) -> Result<T, Error> {
+    pub fn decode_boxed_or_plain(&self, tape: &Tape, slot: &mut dyn Slot) -> Result<(), Error> {
         if self.is_boxed
             && self.restore_valid(&|| tape.cursor()).is_err()
             && self.original.validate(tape.cursor()).is_ok()
         {
-            return self.original.decode(tape.cursor());
+            return self.original.decode(tape.cursor(), slot);
         }
-        self.decode_tape(tape, &Wrapping::NONE)
+        self.decode_tape(tape, &Wrapping::NONE, slot)
     }
 
     /// `direct` is a cursor on the reply without its box, and `reply` makes one on all of it.
-    fn decode<'a, T: DeserializeOwned>(
+    fn decode<'a>(
         &self,
         direct: Option<Cursor>,
         reply: &dyn Fn() -> Cursor<'a>,
         wrapping: &Wrapping,
-    ) -> Result<T, Error> {
+        slot: &mut dyn Slot,
+    ) -> Result<(), Error> {
         let mut refusal = None;
         if let (Some(cursor), Some(nulls), None) = (direct, self.direct, wrapping.tables) {
-            match self.original.try_decode(cursor, nulls) {
-                Ok(value) => return Ok(value),
+            match self.original.try_decode(cursor, nulls, slot) {
+                Ok(()) => return Ok(()),
                 Err(Failure::ByType(findings)) => refusal = Some(findings),
                 Err(Failure::Refused) => {}
             }
         }
         let restored = self.restore_for_decoding(reply, wrapping, refusal)?;
-        let outcome = wrapping
-            .tables
-            .unwrap_or(&self.original)
-            .try_decode(restored.cursor(), Nulls::AreRefused);
+        let outcome = wrapping.tables.unwrap_or(&self.original).try_decode(
+            restored.cursor(),
+            Nulls::AreRefused,
+            slot,
+        );
         drop(restored);
         outcome.map_err(|failure| self.explain(reply, wrapping, failure))
     }

@@ -4,7 +4,7 @@ use super::Node;
 use super::keywords::*;
 use crate::json::pointer;
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// `wanted`, or else the first of `wanted_2`, `wanted_3` and so on that is free.
 pub fn unused_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
@@ -73,7 +73,7 @@ impl Node {
         let Some(mut own) = self.take(DEFS) else {
             return;
         };
-        let names: BTreeSet<String> = own.keys().cloned().collect();
+        let names: HashSet<String> = own.keys().cloned().collect();
         for schema in own.values_mut().chain([&mut *self]) {
             schema.walk(|node| {
                 if node.referenced().is_some_and(|name| names.contains(&name)) {
@@ -87,7 +87,7 @@ impl Node {
                 .get(name)
                 .is_some_and(|other| !other.is_like(definition))
         });
-        let mut renamed = BTreeMap::new();
+        let mut renamed = HashMap::new();
         for name in names
             .iter()
             .filter(|name| clashes && table.contains_key(*name))
@@ -123,7 +123,7 @@ impl Node {
         if let (Some(old), true) = (table.insert(name.clone(), definition), must_move) {
             let moved = unused_name(&name, |name| table.contains_key(name));
             table.insert(moved.clone(), old);
-            let renamed = BTreeMap::from([(name, moved)]);
+            let renamed = HashMap::from([(name, moved)]);
             table
                 .values_mut()
                 .chain([self])
@@ -136,7 +136,7 @@ impl Node {
         self.to_value() == other.to_value()
     }
 
-    fn rename_bound(&mut self, renamed: &BTreeMap<String, String>) {
+    fn rename_bound(&mut self, renamed: &HashMap<String, String>) {
         self.walk(|node| {
             if node.hints().is_bound
                 && let Some(name) = node.referenced().and_then(|name| renamed.get(&name))
@@ -160,17 +160,17 @@ impl Node {
 struct Gatherer<'a> {
     source: &'a Node,
     /// The pointer of each anchor and `$id`.
-    anchors: BTreeMap<String, String>,
+    anchors: HashMap<String, String>,
     /// The name given to each target, by pointer.
-    names: BTreeMap<String, String>,
-    taken: BTreeSet<String>,
+    names: HashMap<String, String>,
+    taken: HashSet<String>,
     unread: Vec<(String, Cow<'a, Node>)>,
     dangling: Vec<String>,
 }
 
 impl<'a> Gatherer<'a> {
     fn new(source: &'a Node) -> Self {
-        let mut anchors = BTreeMap::new();
+        let mut anchors = HashMap::new();
         for (node, at) in source.with_pointers() {
             for (keyword, prefix) in [(ANCHOR, "#"), (DYNAMIC_ANCHOR, "#"), (ID, "")] {
                 if let Some(name) = node.get(keyword) {
@@ -189,7 +189,7 @@ impl<'a> Gatherer<'a> {
         Gatherer {
             source,
             anchors,
-            names: BTreeMap::new(),
+            names: HashMap::new(),
             taken,
             unread: Vec::new(),
             dangling: Vec::new(),

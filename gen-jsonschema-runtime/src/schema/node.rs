@@ -192,8 +192,10 @@ impl Node {
         }
     }
 
-    pub(crate) fn sort_by_key<K: Ord>(&mut self, key: impl Fn(&str) -> K) {
-        self.keywords.sort_by_cached_key(|(name, _)| key(name));
+    /// Sorts by `rank`, and then by name.
+    pub(crate) fn sort_keywords(&mut self, rank: &dyn Fn(&str) -> (usize, bool)) {
+        self.keywords
+            .sort_unstable_by(|(a, _), (b, _)| (rank(a), a).cmp(&(rank(b), b)));
     }
 
     pub(crate) fn for_each_child<'a>(&'a self, mut each: impl FnMut(&'a str, Step<'a>, &'a Node)) {
@@ -262,6 +264,11 @@ impl Node {
 
     /// [`try_walk`](Self::try_walk) with a visit that cannot fail.
     pub fn walk(&mut self, mut visit: impl FnMut(&mut Node)) {
+        self.walk_with(&mut visit);
+    }
+
+    /// There are dozens of walks, and this is compiled once for them all.
+    fn walk_with(&mut self, visit: &mut dyn FnMut(&mut Node)) {
         let Ok(()) = self.try_walk::<std::convert::Infallible>(|node| {
             visit(node);
             Ok(())

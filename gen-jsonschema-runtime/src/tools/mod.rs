@@ -13,7 +13,7 @@ use crate::schema::keywords::DESCRIPTION;
 use crate::traits::JsonSchema;
 use serde_json::{Value, json};
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 impl Api {
     /// Checks the limits that count over all the tools of one request, and over its response format if it has one.
@@ -22,7 +22,7 @@ impl Api {
     ///
     /// If a limit is passed, two tools share a name, or a tool does not fit.
     pub fn check_request(self, tools: &[Tool], format: Option<&Tool>) -> Result<(), DialectError> {
-        let mut names = BTreeSet::new();
+        let mut names = HashSet::new();
         for tool in tools {
             check_name(&tool.name, self.dialect())?;
             if !names.insert(&tool.name) {

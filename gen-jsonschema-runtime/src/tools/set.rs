@@ -4,8 +4,8 @@ use super::{Api, Tool};
 use crate::dialect::{Dialect, DialectError};
 use crate::error::{Error, ErrorKind, Violation, wording};
 use crate::handle::Schema;
-use crate::json::{self, Tape};
 use crate::reply::{ReplyStream, Wrapping};
+use crate::validate::{Slot, filled};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::borrow::Borrow;
@@ -51,13 +51,11 @@ pub trait ToolSet: DeserializeOwned {
     ///
     /// If no tool has that name, or with every violation in the arguments.
     fn from_call(dialect: Dialect, name: &str, arguments: impl AsRef<[u8]>) -> Result<Self, Error> {
-        let (variant, wrapping) = Self::__variants().find(name)?;
-        let arguments = json::text(arguments.as_ref())?;
-        variant
-            .arguments
-            .in_dialect(dialect)?
-            .reader()
-            .decode_text(arguments, &wrapping)
+        let mut slot = None;
+        filled(
+            Self::__variants().text_into(dialect, name, arguments.as_ref(), &mut slot),
+            slot,
+        )
     }
 
     /// Reads the arguments of one call while they arrive. The snapshots are of the arguments alone.
@@ -79,15 +77,11 @@ pub trait ToolSet: DeserializeOwned {
         name: &str,
         arguments: impl Borrow<Value>,
     ) -> Result<Self, Error> {
-        if arguments.borrow().is_null() {
-            return Self::from_call(dialect, name, "");
-        }
-        let (variant, wrapping) = Self::__variants().find(name)?;
-        variant
-            .arguments
-            .in_dialect(dialect)?
-            .reader()
-            .decode_tape(&Tape::of_value(arguments.borrow())?, &wrapping)
+        let mut slot = None;
+        filled(
+            Self::__variants().value_into(dialect, name, arguments.borrow(), &mut slot),
+            slot,
+        )
     }
 }
 
@@ -114,6 +108,37 @@ pub struct Variant {
 }
 
 impl Variants {
+    fn text_into(
+        &self,
+        dialect: Dialect,
+        name: &str,
+        arguments: &[u8],
+        slot: &mut dyn Slot,
+    ) -> Result<(), Error> {
+        let (variant, wrapping) = self.find(name)?;
+        variant
+            .arguments
+            .reader(dialect)?
+            .decode_text(arguments, &wrapping, slot)
+    }
+
+    fn value_into(
+        &self,
+        dialect: Dialect,
+        name: &str,
+        arguments: &Value,
+        slot: &mut dyn Slot,
+    ) -> Result<(), Error> {
+        if arguments.is_null() {
+            return self.text_into(dialect, name, b"", slot);
+        }
+        let (variant, wrapping) = self.find(name)?;
+        variant
+            .arguments
+            .reader(dialect)?
+            .decode_value(arguments, &wrapping, slot)
+    }
+
     #[inline]
     fn find(&self, name: &str) -> Result<(&Variant, Wrapping<'static>), Error> {
         // A unit variant's schema has no content, though serde reads one that is null.

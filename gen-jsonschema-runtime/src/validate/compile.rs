@@ -11,10 +11,10 @@ use crate::schema::keywords::*;
 use crate::schema::{IntegerRange, Node};
 use serde_json::{Value, json};
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 /// What tables are made for.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Purpose {
     Verdict,
     /// They hold what they can of the schema, to tell what a value is meant to be. No part of them is foreign.
@@ -26,12 +26,12 @@ pub(crate) struct Compiled<'a> {
     schema: &'a Node,
     tables: Tables,
     /// The rules of the schemas that `$ref`s name, by pointer.
-    targets: BTreeMap<(String, Purpose), Id>,
+    targets: HashMap<(String, Purpose), Id>,
     unread: Vec<(Id, String, Purpose, Cow<'a, Node>)>,
     /// The rule for each set of types that has no further demand.
     bare: HashMap<Types, Id>,
     /// The schemas for the text engine, each with its number.
-    texts: BTreeMap<(Option<String>, Option<String>), usize>,
+    texts: HashMap<(Option<String>, Option<String>), usize>,
     /// The pointers of the schemas for the foreign engine.
     foreign: Vec<String>,
     /// The first keyword that needs an engine, with its pointer.
@@ -72,10 +72,10 @@ impl<'a> Compiled<'a> {
                 text_engine: None,
                 foreign_engine: None,
             },
-            targets: BTreeMap::new(),
+            targets: HashMap::new(),
             unread: Vec::new(),
             bare: HashMap::from([(Types::ALL, ANY)]),
-            texts: BTreeMap::new(),
+            texts: HashMap::new(),
             foreign: Vec::new(),
             need: None,
             is_wholly_foreign: false,
@@ -100,7 +100,7 @@ impl<'a> Compiled<'a> {
                 foreign,
                 ..Rule::default()
             });
-            (this.foreign, this.texts) = (vec![String::new()], BTreeMap::new());
+            (this.foreign, this.texts) = (vec![String::new()], HashMap::new());
         }
         this.tables.link(purpose).map_err(|(id, problem)| {
             let target = this.targets.iter().find(|(_, target)| **target == id);

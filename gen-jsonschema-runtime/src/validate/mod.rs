@@ -20,7 +20,7 @@ mod rules;
 mod union;
 
 pub(crate) use compile::{Compiled, Purpose};
-pub(crate) use decode::{Failure, Nulls};
+pub(crate) use decode::{Failure, Nulls, Slot, filled};
 pub(crate) use formats::Format;
 pub use formats::is_known_format;
 pub(crate) use judge::Judge;

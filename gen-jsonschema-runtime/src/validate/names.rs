@@ -22,15 +22,21 @@ impl<T> Names<T> {
 
     /// The first of several entries with one name wins.
     pub fn new(entries: impl IntoIterator<Item = (impl Into<Box<str>>, T)>) -> Self {
-        let mut entries: Vec<(Box<str>, T)> = entries
+        let entries = entries
             .into_iter()
-            .map(|(name, value)| (name.into(), value))
-            .collect();
-        if entries.len() > SCANNED {
-            entries.sort_by(|(a, _), (b, _)| (a.len(), a).cmp(&(b.len(), b)));
-            entries.dedup_by(|(later, _), (earlier, _)| later == earlier);
+            .map(|(name, value)| (name.into(), value));
+        let entries: Vec<(Box<str>, T)> = entries.collect();
+        if entries.len() <= SCANNED {
+            return Names(entries);
         }
-        Names(entries)
+        let order = order_of(&entries.iter().map(|(name, _)| &**name).collect::<Vec<_>>());
+        let mut entries: Vec<_> = entries.into_iter().map(Some).collect();
+        Names(
+            order
+                .into_iter()
+                .filter_map(|at| entries[at].take())
+                .collect(),
+        )
     }
 
     #[inline]
@@ -48,6 +54,14 @@ impl<T> Names<T> {
             .ok()?;
         Some(&self.0[index].1)
     }
+}
+
+/// The position of the first of each name, shortest names first. A sort is much code, so all tables share this one.
+fn order_of(names: &[&str]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..names.len()).collect();
+    order.sort_unstable_by_key(|at| (names[*at].len(), names[*at], *at));
+    order.dedup_by_key(|at| names[*at]);
+    order
 }
 
 /// A spelling that an enum value shares with the ways in which a model may miswrite it.

@@ -7,7 +7,7 @@ use super::names::{Names, is_plain};
 use super::{Id, Property, Purpose, Rule, Tables, folded};
 use crate::json::{Cursor, Kind, Read};
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// Each open branch is a candidate for every key, so with many of them clues would be large and of little use.
 const MAX_OPEN_BRANCHES: usize = 16;
@@ -140,7 +140,7 @@ impl Tables {
                 owners.entry(key).or_default().push((branch, property));
             }
         }
-        let rank: BTreeMap<Id, usize> = objects.iter().copied().zip(0..).collect();
+        let rank: HashMap<Id, usize> = objects.iter().copied().zip(0..).collect();
         let (mut clues, mut best_tag) = (Vec::new(), None);
         for (key, owners) in owners {
             let others: Vec<Id> = open
@@ -154,7 +154,7 @@ impl Tables {
             }
             let with_others = |mut branches: Vec<Id>| {
                 branches.extend(&others);
-                branches.sort_by_key(|branch| rank[branch]);
+                branches.sort_unstable_by_key(|branch| rank[branch]);
                 branches.dedup();
                 branches
             };
@@ -187,7 +187,9 @@ impl Tables {
         }
         // The tag is looked up most.
         let tag = best_tag.map(|(_, _, key)| key);
-        clues.sort_by_key(|(key, _)| Some(*key) != tag);
+        if let Some(at) = clues.iter().position(|(key, _)| Some(*key) == tag) {
+            clues[..=at].rotate_right(1);
+        }
         Clues {
             by_key: Names::new(clues),
             tag: tag.map(Box::from),

@@ -80,7 +80,7 @@ impl<'t> Restorer<'t> {
             }
             cursor.skip()?;
         }
-        early.sort_by_key(|(position, _)| *position);
+        early.sort_unstable_by_key(|(position, _)| *position);
         if has_others
             || !early
                 .iter()

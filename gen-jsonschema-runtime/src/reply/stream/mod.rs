@@ -8,11 +8,12 @@ mod snapshot;
 
 use super::{DialectSchema, Wrapping};
 use crate::error::{Error, ErrorKind, Violation};
-use crate::json::{self, Fault, MAX_BYTES};
+use crate::json::{Fault, MAX_BYTES};
+use crate::validate::filled;
 use follower::Follower;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -42,7 +43,7 @@ pub struct ReplyStream<T> {
     follower: Follower,
     error: Option<Error>,
     /// How many items have been taken from each list.
-    taken: BTreeMap<String, usize>,
+    taken: HashMap<String, usize>,
     output: PhantomData<fn() -> T>,
 }
 
@@ -54,7 +55,7 @@ impl<T: DeserializeOwned> ReplyStream<T> {
             text: Vec::new(),
             follower: Follower::default(),
             error: None,
-            taken: BTreeMap::new(),
+            taken: HashMap::new(),
             output: PhantomData,
         }
     }
@@ -132,9 +133,13 @@ impl<T: DeserializeOwned> ReplyStream<T> {
     ///
     /// With every violation, or with [`ErrorKind::Truncated`] if the text ends early.
     pub fn finish(self) -> Result<T, Error> {
-        self.schema
-            .reader()
-            .decode_text(json::text(&self.text)?, &self.wrapping)
+        let mut slot = None;
+        filled(
+            self.schema
+                .reader()
+                .decode_text(&self.text, &self.wrapping, &mut slot),
+            slot,
+        )
     }
 }
 

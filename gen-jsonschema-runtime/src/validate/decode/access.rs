@@ -7,8 +7,8 @@ use crate::validate::members::{Entry, Members};
 use crate::validate::rules::Array;
 use crate::validate::{Object, Rule};
 use serde::de::{
-    DeserializeSeed, Deserializer, EnumAccess, Error as _, MapAccess, SeqAccess, VariantAccess,
-    Visitor,
+    DeserializeSeed, Deserializer, EnumAccess, Error as _, Expected, MapAccess, SeqAccess,
+    VariantAccess, Visitor,
 };
 use serde_json::Error;
 use std::borrow::Cow;
@@ -30,10 +30,12 @@ impl<'t> Reader<'_, 't> {
         })
     }
 
+    /// Notes which value `error` is about, unless one inside it has been noted.
     #[cold]
-    fn fail_at(&mut self, position: usize) {
+    fn failed_in(&mut self, value: &Current, error: Error) -> Error {
         self.is_whole = false;
-        self.failed_at.get_or_insert(position);
+        self.failed_at.get_or_insert(value.start.position);
+        error
     }
 }
 
@@ -48,7 +50,8 @@ pub(super) struct Items<'r, 'a, 't> {
 
 impl<'r, 'a, 't> Items<'r, 'a, 't> {
     #[inline]
-    pub fn open(reader: &'r mut Reader<'a, 't>) -> Outcome<Self> {
+    pub fn open(reader: &'r mut Reader<'a, 't>, expected: &dyn Expected) -> Outcome<Self> {
+        reader.expect(Kind::Array, expected)?;
         let (rule, start) = (reader.deciding(Kind::Array)?, reader.judge.cursor.mark());
         reader.is_whole = true;
         Ok(Items {
@@ -96,19 +99,18 @@ impl<'r, 'a, 't> Items<'r, 'a, 't> {
     }
 }
 
-impl<'de> SeqAccess<'de> for Items<'_, 'de, '_> {
+impl<'de> SeqAccess<'de> for &mut Items<'_, 'de, '_> {
     type Error = Error;
 
     #[inline]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Outcome<Option<S::Value>> {
-        if !self.advance()? {
+        if !tri!(self.advance()) {
             return Ok(None);
         }
-        let item = seed.deserialize(&mut *self.reader);
-        if item.is_err() {
-            self.reader.fail_at(self.current.start.position);
+        match seed.deserialize(&mut *self.reader) {
+            Ok(item) => Ok(Some(item)),
+            Err(error) => Err(self.reader.failed_in(&self.current, error)),
         }
-        item.map(Some)
     }
 }
 
@@ -126,7 +128,12 @@ pub(super) struct Entries<'r, 'a, 't> {
 
 impl<'r, 'a, 't> Entries<'r, 'a, 't> {
     #[inline]
-    pub fn open(reader: &'r mut Reader<'a, 't>, fields: &'static [&'static str]) -> Outcome<Self> {
+    pub fn open(
+        reader: &'r mut Reader<'a, 't>,
+        fields: &'static [&'static str],
+        expected: &dyn Expected,
+    ) -> Outcome<Self> {
+        reader.expect(Kind::Object, expected)?;
         let (rule, start) = (reader.deciding(Kind::Object)?, reader.judge.cursor.mark());
         (reader.is_whole, reader.was_ignored) = (true, false);
         let members = Members::new(&rule.object, &reader.judge.hashes);
@@ -255,32 +262,32 @@ impl<'r, 'a, 't> Entries<'r, 'a, 't> {
             key => Text::Copied(key.as_deref().unwrap_or_default()),
         })
     }
-
-    #[inline]
-    fn placed<T>(&mut self, outcome: Outcome<T>) -> Outcome<T> {
-        if outcome.is_err() {
-            self.reader.fail_at(self.current.start.position);
-        }
-        outcome
-    }
 }
 
-impl<'de> MapAccess<'de> for Entries<'_, 'de, '_> {
+/// The outcome of reading the current member of `$entries`, with the place of an error noted.
+macro_rules! placed {
+    ($entries:ident, $outcome:expr) => {
+        match $outcome {
+            Ok(value) => value,
+            Err(error) => return Err($entries.reader.failed_in(&$entries.current, error)),
+        }
+    };
+}
+
+impl<'de> MapAccess<'de> for &mut Entries<'_, 'de, '_> {
     type Error = Error;
 
     #[inline]
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Outcome<Option<S::Value>> {
-        if !self.advance()? {
+        if !tri!(self.advance()) {
             return Ok(None);
         }
-        let key = seed.deserialize(self.key());
-        self.placed(key).map(Some)
+        Ok(Some(placed!(self, seed.deserialize(self.key()))))
     }
 
     #[inline]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Outcome<S::Value> {
-        let value = seed.deserialize(&mut *self.reader);
-        self.placed(value)
+        Ok(placed!(self, seed.deserialize(&mut *self.reader)))
     }
 }
 
@@ -289,8 +296,8 @@ impl<'de> EnumAccess<'de> for &mut Entries<'_, 'de, '_> {
     type Error = Error;
     type Variant = Self;
 
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Outcome<(S::Value, Self)> {
-        match self.next_key_seed(seed)? {
+    fn variant_seed<S: DeserializeSeed<'de>>(mut self, seed: S) -> Outcome<(S::Value, Self)> {
+        match tri!(self.next_key_seed(seed)) {
             Some(variant) => Ok((variant, self)),
             None => Err(Error::invalid_length(0, &"an object with one key")),
         }
@@ -300,19 +307,18 @@ impl<'de> EnumAccess<'de> for &mut Entries<'_, 'de, '_> {
 impl<'de> VariantAccess<'de> for &mut Entries<'_, 'de, '_> {
     type Error = Error;
 
-    fn unit_variant(self) -> Outcome<()> {
+    fn unit_variant(mut self) -> Outcome<()> {
         self.next_value()
     }
 
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Outcome<S::Value> {
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(mut self, seed: S) -> Outcome<S::Value> {
         let value = self.next_value_seed(seed);
         self.reader.was_ignored = false;
         value
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Outcome<V::Value> {
-        let value = self.reader.deserialize_seq(visitor);
-        self.placed(value)
+        Ok(placed!(self, self.reader.deserialize_seq(visitor)))
     }
 
     fn struct_variant<V: Visitor<'de>>(
@@ -320,7 +326,9 @@ impl<'de> VariantAccess<'de> for &mut Entries<'_, 'de, '_> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Outcome<V::Value> {
-        let value = self.reader.visit_object(fields, visitor);
-        self.placed(value)
+        Ok(placed!(
+            self,
+            self.reader.deserialize_struct("", fields, visitor)
+        ))
     }
 }

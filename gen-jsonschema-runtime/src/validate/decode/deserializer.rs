@@ -10,8 +10,8 @@ use std::borrow::Cow;
 impl<'de> Reader<'de, '_> {
     #[inline]
     fn visit_number<V: Visitor<'de>>(&mut self, wanted: Wanted, visitor: V) -> Outcome<V::Value> {
-        self.expect(Kind::Number, &visitor)?;
-        match self.number(wanted)? {
+        tri!(self.expect(Kind::Number, &visitor));
+        match tri!(self.number(wanted)) {
             Visit::U64(int) => visitor.visit_u64(int),
             Visit::I64(int) => visitor.visit_i64(int),
             Visit::F64(float) => visitor.visit_f64(float),
@@ -21,17 +21,10 @@ impl<'de> Reader<'de, '_> {
         }
     }
 
+    /// `peek` is always inlined, which an unoptimised build would do for each type.
     #[inline]
-    pub(super) fn visit_object<V: Visitor<'de>>(
-        &mut self,
-        fields: &'static [&'static str],
-        visitor: V,
-    ) -> Outcome<V::Value> {
-        self.expect(Kind::Object, &visitor)?;
-        let mut entries = Entries::open(self, fields)?;
-        let value = visitor.visit_map(&mut entries);
-        entries.close(value.is_ok())?;
-        value
+    fn next_kind(&mut self) -> Outcome<Kind> {
+        self.peek()
     }
 
     /// Checks the next value, and gives its text.
@@ -42,6 +35,14 @@ impl<'de> Reader<'de, '_> {
         let source = self.judge.cursor.source();
         self.pass(source)
     }
+}
+
+/// Ends a container that a visitor has been given, and passes the visitor's outcome on.
+macro_rules! close {
+    ($container:ident, $outcome:ident) => {{
+        tri!($container.close(matches!($outcome, Ok(_))));
+        $outcome
+    }};
 }
 
 macro_rules! numbers {
@@ -85,7 +86,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'de, '_> {
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
-        match self.peek()? {
+        match tri!(self.next_kind()) {
             Kind::Null => self.deserialize_unit(visitor),
             Kind::Bool => self.deserialize_bool(visitor),
             Kind::Number => self.visit_number(Wanted::Any, visitor),
@@ -97,21 +98,21 @@ impl<'de> Deserializer<'de> for &mut Reader<'de, '_> {
 
     #[inline]
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
-        self.expect(Kind::Null, &visitor)?;
-        self.null()?;
+        tri!(self.expect(Kind::Null, &visitor));
+        tri!(self.null());
         visitor.visit_unit()
     }
 
     #[inline]
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
-        self.expect(Kind::Bool, &visitor)?;
-        visitor.visit_bool(self.bool()?)
+        tri!(self.expect(Kind::Bool, &visitor));
+        visitor.visit_bool(tri!(self.bool()))
     }
 
     #[inline]
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
-        self.expect(Kind::String, &visitor)?;
-        match self.string()? {
+        tri!(self.expect(Kind::String, &visitor));
+        match tri!(self.string()) {
             Text::Borrowed(text) => visitor.visit_borrowed_str(text),
             Text::Copied(text) => visitor.visit_str(text),
         }
@@ -119,8 +120,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'de, '_> {
 
     #[inline]
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
-        if self.peek()? == Kind::Null {
-            self.null()?;
+        if tri!(self.takes_null()) {
             visitor.visit_none()
         } else {
             visitor.visit_some(self)
@@ -135,7 +135,8 @@ impl<'de> Deserializer<'de> for &mut Reader<'de, '_> {
     ) -> Outcome<V::Value> {
         // A `RawValue` asks under a name that no Rust type can have, and only serde_json can answer it. A test pins this.
         if name.starts_with("$serde_json") {
-            return serde_json::Deserializer::from_reader(self.source()?.as_bytes())
+            let source = tri!(self.source());
+            return serde_json::Deserializer::from_reader(source.as_bytes())
                 .deserialize_newtype_struct(name, Raw(visitor));
         }
         visitor.visit_newtype_struct(self)
@@ -143,16 +144,14 @@ impl<'de> Deserializer<'de> for &mut Reader<'de, '_> {
 
     #[inline]
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
-        self.expect(Kind::Array, &visitor)?;
-        let mut items = Items::open(self)?;
-        let value = visitor.visit_seq(&mut items);
-        items.close(value.is_ok())?;
-        value
+        let mut items = tri!(Items::open(self, &visitor));
+        let outcome = visitor.visit_seq(&mut items);
+        close!(items, outcome)
     }
 
     #[inline]
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
-        self.visit_object(&[], visitor)
+        self.deserialize_struct("", &[], visitor)
     }
 
     /// No schema spells a struct as an array, so the half of each derived visitor that reads one is never compiled.
@@ -163,7 +162,9 @@ impl<'de> Deserializer<'de> for &mut Reader<'de, '_> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Outcome<V::Value> {
-        self.visit_object(fields, visitor)
+        let mut entries = tri!(Entries::open(self, fields, &visitor));
+        let outcome = visitor.visit_map(&mut entries);
+        close!(entries, outcome)
     }
 
     #[inline]
@@ -173,18 +174,16 @@ impl<'de> Deserializer<'de> for &mut Reader<'de, '_> {
         _: &'static [&'static str],
         visitor: V,
     ) -> Outcome<V::Value> {
-        if self.peek()? == Kind::String {
-            return visitor.visit_enum(StrDeserializer::new(self.string()?.as_str()));
+        if tri!(self.next_kind()) == Kind::String {
+            return visitor.visit_enum(StrDeserializer::new(tri!(self.string()).as_str()));
         }
-        self.expect(Kind::Object, &visitor)?;
-        let mut entries = Entries::open(self, &[])?;
-        let value = visitor.visit_enum(&mut entries);
-        entries.close(value.is_ok())?;
-        value
+        let mut entries = tri!(Entries::open(self, &[], &visitor));
+        let outcome = visitor.visit_enum(&mut entries);
+        close!(entries, outcome)
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
-        self.skip()?;
+        tri!(self.skip());
         self.was_ignored = true;
         visitor.visit_unit()
     }

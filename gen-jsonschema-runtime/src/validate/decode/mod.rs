@@ -1,16 +1,32 @@
 //! A serde deserializer that lets through only what the tables accept.
 //!
 //! It has no words for a violation. When it fails, the judge reads the JSON again, and only if the judge finds nothing
-//! is the error the Rust type's own. The generic methods are kept thin, because each is compiled for each user's type.
+//! is the error the Rust type's own.
+//!
+//! Each generic function here is compiled again for each of the user's types, and again after each edit to one of
+//! them. So they are few and thin, and use `match` where a method of `Result` would be one more function to compile.
+
+/// `?` without the calls of `Try` and `From`, which would be compiled for each type too.
+macro_rules! tri {
+    ($outcome:expr) => {
+        match $outcome {
+            Ok(value) => value,
+            Err(error) => return Err(error),
+        }
+    };
+}
 
 mod access;
 mod deserializer;
 mod key;
+mod slot;
+
+pub(crate) use slot::{Slot, filled};
 
 use super::{ANY, Judge, Rule, Tables};
 use crate::error::{Error, ErrorKind, Violation, wording};
 use crate::json::{Cursor, Findings, Head, Kind, Mark, Number, Read, Text, Types};
-use serde::de::{self, DeserializeOwned, Error as _, Unexpected};
+use serde::de::{self, Error as _, Unexpected};
 
 type Outcome<T> = Result<T, serde_json::Error>;
 
@@ -32,25 +48,24 @@ pub(crate) enum Failure {
 }
 
 impl Tables {
-    /// Validates and decodes.
-    #[inline]
-    pub fn decode<T: DeserializeOwned>(&self, cursor: Cursor) -> Result<T, Error> {
+    /// Validates, and decodes into `slot`.
+    pub fn decode(&self, cursor: Cursor, slot: &mut dyn Slot) -> Result<(), Error> {
         let mut reader = Reader::new(self, cursor, Nulls::AreRefused);
-        reader.read().map_err(|failure| reader.explain(failure))
+        reader.read(slot).map_err(|failure| reader.explain(failure))
     }
 
     /// [`decode`](Self::decode), for a caller that has more to try, or knows the paths better.
-    #[inline]
-    pub fn try_decode<T: DeserializeOwned>(
+    pub fn try_decode(
         &self,
         cursor: Cursor,
         nulls: Nulls,
-    ) -> Result<T, Failure> {
-        Reader::new(self, cursor, nulls).read()
+        slot: &mut dyn Slot,
+    ) -> Result<(), Failure> {
+        Reader::new(self, cursor, nulls).read(slot)
     }
 }
 
-struct Reader<'a, 't> {
+pub(crate) struct Reader<'a, 't> {
     judge: Judge<'a, 't>,
     start: Mark,
     nulls: Nulls,
@@ -84,9 +99,10 @@ impl<'a, 't> Reader<'a, 't> {
         }
     }
 
-    fn read<T: DeserializeOwned>(&mut self) -> Result<T, Failure> {
-        match T::deserialize(&mut *self) {
-            Ok(value) => self.finish().map(|()| value),
+    #[inline]
+    fn read(&mut self, slot: &mut dyn Slot) -> Result<(), Failure> {
+        match slot.fill(self) {
+            Ok(()) => self.finish(),
             Err(error) => Err(self.failure(&error)),
         }
     }
@@ -201,7 +217,7 @@ impl<'a, 't> Reader<'a, 't> {
     }
 
     /// Checks that the next value is of the kind that the type asks for.
-    #[inline(always)]
+    #[inline]
     fn expect(&mut self, kind: Kind, expected: &dyn de::Expected) -> Outcome<()> {
         if self.peek()? == kind {
             Ok(())
@@ -225,6 +241,16 @@ impl<'a, 't> Reader<'a, 't> {
     fn admit(&mut self, is_free: bool, scalar: &Head) -> Outcome<()> {
         self.is_whole = true;
         self.require(is_free || self.judge.tables.accepts_scalar(self.rule, scalar))
+    }
+
+    /// Passes the next value if it is null, and tells whether it was.
+    #[inline]
+    fn takes_null(&mut self) -> Outcome<bool> {
+        let is_null = self.peek()? == Kind::Null;
+        if is_null {
+            self.null()?;
+        }
+        Ok(is_null)
     }
 
     #[inline]

@@ -12,7 +12,7 @@ use std::process::Command;
 use std::time::Instant;
 
 /// Cargo would compile our crates incrementally, as it does no dependency from a registry.
-const AS_FROM_A_REGISTRY: [&str; 2] = ["--config", "profile.dev.package.'*'.incremental=false"];
+const AS_FROM_A_REGISTRY: [&str; 2] = ["--config", "profile.dev.package.\"*\".incremental=false"];
 
 fn main() {
     let work = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/build-time");
