@@ -164,6 +164,10 @@ impl Diagnostic {
         self.0.helps.iter().any(|help| help.contains(words))
     }
 
+    pub fn site(&self) -> Option<&Site> {
+        self.0.site.as_ref()
+    }
+
     pub fn cause(&self) -> Cause {
         self.0.cause
     }

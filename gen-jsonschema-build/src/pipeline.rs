@@ -2,13 +2,14 @@
 //! the environment.
 
 use crate::cargo::{Build, Graph, Invocation, Package};
-use crate::codegen;
+use crate::codegen::{self, Code};
 use crate::diagnostic::{Cause, Diagnostic, Errors};
 use crate::emit::Catalog;
 use crate::files::Files;
+use crate::inputs::Inputs;
 use crate::lower::{KNOWN_ITEMS, Lowerer};
 use crate::model::Root;
-use crate::source::{Cfg, Lexer, Program, Reach};
+use crate::source::{Cfg, CrateId, Lexer, Program, Reach};
 use crate::store::Folder;
 use crate::verify;
 
@@ -24,12 +25,13 @@ pub struct Job {
 
 pub struct Generated {
     /// `jsonschema_gen.rs`, for the types as this build compiles them.
-    pub rust: String,
+    pub code: Code,
     pub committed: Committed,
-    /// Whether `rust` holds an error message, and with it line numbers.
+    /// Whether `code` holds an error message, and with it line numbers.
     pub has_deferred_errors: bool,
-    /// One line each.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
+    /// `None` if the types cannot be redone one by one.
+    pub inputs: Option<Inputs>,
 }
 
 pub enum Committed {
@@ -42,7 +44,13 @@ pub enum Committed {
     },
 }
 
-pub fn generate(files: &Files, lexer: &Lexer, job: &Job) -> Result<Generated, Errors> {
+/// Makes the code and the files for each type, apart from those that are `kept` from an earlier run.
+pub fn generate(
+    files: &Files,
+    lexer: &Lexer,
+    job: &Job,
+    kept: &Inputs,
+) -> Result<Generated, Errors> {
     // Read the source as this build compiles it. Each question about `cfg` is also put to the
     // configuration that is committed, and if none tells them apart, one reading serves both.
     let package = read_package(files)?;
@@ -54,21 +62,19 @@ pub fn generate(files: &Files, lexer: &Lexer, job: &Job) -> Result<Generated, Er
     }
     let graph = Graph::new(files, &package, job.invocation.clone());
     let reference = Build::committed(package.committed_features());
-    let twin = if job.is_copy {
-        None
-    } else {
-        Some(reference.clone())
-    };
+    let twin = (!job.is_copy).then(|| reference.clone());
     let mut program = load(&graph, lexer, job.build.clone(), twin);
 
     // Lower, verify and emit. One run of a build script also serves `cfg(test)`.
-    let catalog = describe(&mut program, all_roots);
+    let catalog = describe_all(&mut program, kept);
     let left_to_rustc = with_cause(&program, &catalog, &[Cause::Rustc]);
     let has_diverged = program.has_diverged();
-    let in_tests = describe_tests(&mut program);
-    check_alternatives(&graph, lexer, job, &catalog)?;
+    let in_tests = describe_tests(&mut program, kept);
+    check_alternatives(&graph, lexer, job, &catalog, kept)?;
+    let code = codegen::generate(&catalog, &in_tests, !left_to_rustc.is_empty());
 
-    let rust = codegen::generate(&catalog, &in_tests, !left_to_rustc.is_empty());
+    // Read it again if the committed files describe another configuration, or another lock file.
+    let mut for_files = None;
     let committed = if job.is_copy {
         Ok(Committed::NotOurs)
     } else if !left_to_rustc.is_empty() {
@@ -76,48 +82,55 @@ pub fn generate(files: &Files, lexer: &Lexer, job: &Job) -> Result<Generated, Er
             errors: left_to_rustc,
             is_in_this_build: true,
         })
-    } else if let Some(own_graph) = graph.of_own_workspace() {
-        commit_anew(&own_graph, lexer, reference)
-    } else if has_diverged {
-        commit_anew(&graph, lexer, reference)
     } else {
-        commit(&program, &catalog)
-    };
-    match (rust, committed) {
-        (Ok(rust), Ok(committed)) => {
-            // A line that matches nothing here may be for a feature that this build lacks.
-            let warnings = catalog
-                .model
-                .all_warnings()
-                .filter(|_| !job.is_copy && !has_diverged);
-            let warnings: BTreeSet<_> = warnings.map(Diagnostic::one_line).collect();
-            let mut errors = in_tests.iter().chain([&catalog]).flat_map(Catalog::errors);
-            Ok(Generated {
-                rust,
-                committed,
-                has_deferred_errors: errors.next().is_some(),
-                warnings: warnings.into_iter().collect(),
-            })
+        let own_graph = graph.of_own_workspace();
+        if own_graph.is_some() || has_diverged {
+            let mut program = load(own_graph.as_ref().unwrap_or(&graph), lexer, reference, None);
+            let catalog = for_files.insert(describe_all(&mut program, kept));
+            commit(&program, catalog)
+        } else {
+            commit(&program, &catalog)
         }
-        (rust, committed) => Err(rust
-            .err()
-            .into_iter()
-            .chain(committed.err())
-            .flatten()
-            .collect()),
-    }
+    };
+
+    let (code, committed) = match (code, committed) {
+        (Ok(code), Ok(committed)) => (code, committed),
+        (code, committed) => {
+            return Err(code
+                .err()
+                .into_iter()
+                .chain(committed.err())
+                .flatten()
+                .collect());
+        }
+    };
+    let compiled = || in_tests.iter().chain([&catalog]);
+    // Only the committed configuration can tell that a line of the settings matches nothing.
+    let warnings = for_files.as_ref().unwrap_or(&catalog).model.all_warnings();
+    Ok(Generated {
+        code,
+        committed,
+        has_deferred_errors: compiled().flat_map(Catalog::errors).next().is_some(),
+        warnings: warnings.filter(|_| !job.is_copy).cloned().collect(),
+        inputs: inputs_of(compiled().chain(&for_files)),
+    })
 }
 
 impl Generated {
-    /// Whether all was in sight, and it holds no message about the source.
-    pub fn is_clean(&self) -> bool {
+    /// Whether all was in sight, and it holds no error.
+    pub fn is_complete(&self) -> bool {
         !self.has_deferred_errors
-            && self.warnings.is_empty()
             && match &self.committed {
                 Committed::Folder(folder) => !folder.is_partial,
                 Committed::NotOurs => true,
                 Committed::Unknown { .. } => false,
             }
+    }
+
+    /// Each warning once, in one line.
+    pub fn warning_lines(&self) -> Vec<String> {
+        let lines: BTreeSet<_> = self.warnings.iter().map(Diagnostic::one_line).collect();
+        lines.into_iter().collect()
     }
 }
 
@@ -157,36 +170,48 @@ pub fn describe(
     Catalog::new(model, verdicts)
 }
 
-fn all_roots(lowerer: &mut Lowerer) -> Vec<Root> {
-    let mut roots = Vec::new();
-    for krate in lowerer.program.targets.clone() {
-        roots.append(&mut lowerer.marked_roots(krate));
-    }
-    roots.append(&mut lowerer.listed_roots());
-    roots
+fn describe_all(program: &mut Program, kept: &Inputs) -> Catalog {
+    let targets = program.targets.clone();
+    describe_crates(program, &targets, kept)
 }
 
-/// The marked types of each crate when that one has `cfg(test)`, unless nothing so far depended on it.
-fn describe_tests(program: &mut Program) -> Vec<Catalog> {
+/// The types of each crate when that one has `cfg(test)`, unless nothing so far depended on it.
+fn describe_tests(program: &mut Program, kept: &Inputs) -> Vec<Catalog> {
     let mut catalogs = Vec::new();
     if program.differs_in_tests {
         for krate in program.targets.clone() {
             program.tested = Some(krate);
-            catalogs.push(describe(program, |lowerer| lowerer.marked_roots(krate)));
+            catalogs.push(describe_crates(program, &[krate], kept));
         }
         program.tested = None;
     }
     catalogs
 }
 
-fn commit_anew<'a>(
-    graph: &'a Graph<'a>,
-    lexer: &'a Lexer,
-    reference: Build,
-) -> Result<Committed, Errors> {
-    let mut program = load(graph, lexer, reference, None);
-    let catalog = describe(&mut program, all_roots);
-    commit(&program, &catalog)
+/// The marked types of `crates`, and the listed types, among which are the instances of the generic ones.
+fn describe_crates(program: &mut Program, crates: &[CrateId], kept: &Inputs) -> Catalog {
+    describe(program, |lowerer| {
+        if !lowerer.program.package.settings.types.is_empty() {
+            lowerer.used_lines.extend(kept.all().map(String::from));
+        }
+        let mut roots = Vec::new();
+        for krate in crates {
+            roots.append(&mut lowerer.marked_roots(*krate, &|name| !kept.has(name)));
+        }
+        roots.append(&mut lowerer.listed_roots());
+        roots
+    })
+}
+
+fn inputs_of<'a>(catalogs: impl Iterator<Item = &'a Catalog>) -> Option<Inputs> {
+    let mut inputs = Inputs::default();
+    for catalog in catalogs {
+        if !Inputs::suffice_for(&catalog.model) {
+            return None;
+        }
+        inputs.add(&catalog.model);
+    }
+    Some(inputs)
 }
 
 fn commit(program: &Program, catalog: &Catalog) -> Result<Committed, Errors> {
@@ -220,6 +245,7 @@ fn check_alternatives(
     lexer: &Lexer,
     job: &Job,
     catalog: &Catalog,
+    kept: &Inputs,
 ) -> Result<(), Diagnostic> {
     let rules_of = |schemas: &crate::emit::Schemas| {
         let mut schema = schemas.main.schema.clone();
@@ -228,10 +254,7 @@ fn check_alternatives(
     };
     let alternatives = graph.alternatives();
     for alternative in &alternatives {
-        let other = describe(
-            &mut load(alternative, lexer, job.build.clone(), None),
-            all_roots,
-        );
+        let other = describe_all(&mut load(alternative, lexer, job.build.clone(), None), kept);
         for ((root, ours), (_, theirs)) in catalog.roots().zip(other.roots()) {
             if let (Ok(Some(ours)), Ok(Some(theirs))) = (ours, theirs)
                 && rules_of(ours) != rules_of(theirs)

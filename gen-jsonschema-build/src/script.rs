@@ -1,11 +1,12 @@
 //! The edge that faces Cargo: its variables in, its `cargo::` lines out.
 
-use crate::cache::{self, Results};
+use crate::cache;
 use crate::cargo::{self, Build};
-use crate::diagnostic::render;
+
 use crate::files::{Disk, Files};
 use crate::invocation;
-use crate::pipeline::{self, Committed, Generated, Job};
+use crate::pipeline::{self, Job};
+use crate::results::Results;
 use crate::source::Lexer;
 use crate::store::{self, Mode, Options};
 use crate::watch;
@@ -33,19 +34,23 @@ pub fn run() -> Result<String, String> {
     // Freeing every token one by one would take a tenth of the run.
     let mut lexer = ManuallyDrop::new(Lexer::default());
     let mut files = Files::new(Disk, &root);
-    let mut warnings = Vec::new();
     let (cache_path, key) = (out_dir.join("jsonschema.cache"), cache_key(&root, &job));
     let cached = match &key {
         Some(key) if mode != Mode::Force => cache::load(&cache_path, key, &files, &lexer),
         _ => None,
     };
-    let (results, is_reusable) = match cached {
-        Some(results) => (results, true),
+    let reused = cached.and_then(|(results, edited)| {
+        if edited.is_empty() {
+            Some(results)
+        } else {
+            results.after_edit(&edited, &files, &lexer, &job)
+        }
+    });
+    let results = match reused {
+        Some(results) => results,
         None => {
             files = Files::new(Disk, &root);
-            let generated = generate(&files, &mut lexer, &job)?;
-            let is_clean = generated.is_clean();
-            (results_of(generated, mode, &mut warnings)?, is_clean)
+            Results::of_all(&files, &mut lexer, &job, mode)?
         }
     };
     let inputs = watch::inputs(&files, &lexer, &out_dir);
@@ -55,16 +60,16 @@ pub fn run() -> Result<String, String> {
         &out_dir,
     );
     // The cache knows files by their real paths, and so would not notice a link that now leads elsewhere.
-    if let (Some(key), true) = (&key, is_reusable && links.is_empty()) {
+    if let (Some(key), true) = (&key, results.can_be_cached && links.is_empty()) {
         cache::save(&cache_path, key, &files, &lexer, &results);
     }
 
-    let generated = out_dir.join("jsonschema_gen.rs");
-    if fs::read(&generated).ok().as_deref() != Some(results.rust.as_bytes()) {
-        fs::write(&generated, &results.rust)
+    let (generated, rust) = (out_dir.join("jsonschema_gen.rs"), results.code.to_text());
+    if fs::read(&generated).ok().as_deref() != Some(rust.as_bytes()) {
+        fs::write(&generated, &rust)
             .map_err(|error| format!("error: cannot write {}: {error}\n", generated.display()))?;
     }
-    let mut watched = [&inputs[..], &links].concat();
+    let (mut watched, mut warnings) = ([&inputs[..], &links].concat(), results.warnings);
     if let Some(folder) = &results.folder {
         let backups = out_dir.join("jsonschema-backup");
         let options = Options {
@@ -151,46 +156,6 @@ fn cache_key(root: &Path, job: &Job) -> Option<String> {
     Some(format!(
         "{built:?} {root:?} {build:?} {invocation:?} {is_copy}"
     ))
-}
-
-fn generate(files: &Files, lexer: &mut Lexer, job: &Job) -> Result<Generated, String> {
-    let mut generated = pipeline::generate(files, lexer, job);
-    // Messages need the real text of the files, not their outlines.
-    if lexer.has_outlines() && !generated.as_ref().is_ok_and(Generated::is_clean) {
-        *lexer = Lexer::default();
-        generated = pipeline::generate(files, lexer, job);
-    }
-    generated.map_err(|errors| render(&errors, false))
-}
-
-fn results_of(
-    generated: Generated,
-    mode: Mode,
-    warnings: &mut Vec<String>,
-) -> Result<Results, String> {
-    warnings.extend(generated.warnings);
-    let folder =
-        match generated.committed {
-            Committed::Folder(folder) => Some(folder),
-            Committed::NotOurs => None,
-            // rustc will not see that source, so nothing else would fail the check that cannot be made.
-            Committed::Unknown {
-                errors,
-                is_in_this_build: false,
-            } if mode == Mode::NoChanges => {
-                return Err(render(&errors, false));
-            }
-            Committed::Unknown { errors, .. } => {
-                warnings.extend(errors.iter().map(|error| {
-                    format!("schema files are left as they are: {}", error.one_line())
-                }));
-                None
-            }
-        };
-    Ok(Results {
-        rust: generated.rust,
-        folder,
-    })
 }
 
 fn this_build() -> Build {

@@ -8,6 +8,7 @@ use crate::diagnostic::{Cause, Diagnostic, Errors, Site, render};
 use crate::emit::Schemas;
 pub use crate::files::canonical;
 use crate::files::{Disk, File, Files};
+use crate::inputs::Inputs;
 use crate::invocation;
 use crate::lower::{KNOWN_ITEMS, Lowerer};
 use crate::model::Root;
@@ -119,9 +120,10 @@ impl Project<'_> {
             invocation: invocation::in_folder(self.folder),
             is_copy: false,
         };
-        let generated = pipeline::generate(files, &Lexer::default(), &job)?;
+        let generated = pipeline::generate(files, &Lexer::default(), &job, &Inputs::default())?;
+        let warnings = generated.warning_lines();
         match generated.committed {
-            Committed::Folder(folder) => Ok((folder, generated.warnings)),
+            Committed::Folder(folder) => Ok((folder, warnings)),
             Committed::Unknown { errors, .. } => Err(errors),
             Committed::NotOurs => unreachable!("it was not called a copy"),
         }

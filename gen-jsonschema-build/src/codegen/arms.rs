@@ -1,9 +1,8 @@
 //! The arms of the macros that the derive calls.
 
-use super::code;
 use super::glue::{Glue, type_of};
 use crate::diagnostic::Errors;
-use crate::model::{Marked, Root, SHELVES, hash, name_clash, shelf_of};
+use crate::model::{Marked, Root, hash, name_clash};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use std::collections::BTreeMap;
@@ -13,6 +12,14 @@ pub struct Arms<'a> {
     /// Whether `cfg(test)` has members of its own.
     has_tests: bool,
     arms: BTreeMap<Pattern<'a>, Arm<'a>>,
+}
+
+/// Some arms of a macro, as text.
+#[derive(Clone, Default, PartialEq)]
+pub struct Printed {
+    pub arms: String,
+    /// The members that we read of each type, for the error that a call gets if no arm matches it.
+    pub signatures: String,
 }
 
 /// What a derive calls with.
@@ -48,12 +55,10 @@ impl<'a> Part<'a> {
         text.as_deref().map_or(Part::Any, Part::Exact)
     }
 
-    fn matcher(&self, variable: TokenStream) -> TokenStream {
+    fn matcher(&self, variable: &str) -> String {
         match self {
-            Part::Exact(text) => {
-                proc_macro2::TokenTree::from(Literal::u32_unsuffixed(hash(text))).into()
-            }
-            Part::Any => quote!($#variable:tt),
+            Part::Exact(text) => hash(text).to_string(),
+            Part::Any => format!("${variable}:tt"),
         }
     }
 }
@@ -82,30 +87,24 @@ impl<'a> Arms<'a> {
         members.push(Member { root, marked, glue });
     }
 
-    /// The body of each macro.
-    pub fn into_shelves(self, errors: &mut Errors) -> Vec<TokenStream> {
-        let mut shelves = vec![TokenStream::new(); SHELVES as usize];
-        let mut signatures = shelves.clone();
+    /// The code for the types of each identifier.
+    pub fn print(self, errors: &mut Errors) -> BTreeMap<String, Printed> {
+        let mut by_ident: BTreeMap<String, Printed> = BTreeMap::new();
         for (pattern, arm) in &self.arms {
-            let (shelf, ident) = (shelf_of(pattern.ident) as usize, code(pattern.ident));
-            let (keys, signature) = (
-                pattern.keys.matcher(quote!(keys)),
-                pattern.signature.matcher(quote!(hash)),
+            let (ident, keys, signature) = (
+                pattern.ident,
+                pattern.keys.matcher("keys"),
+                pattern.signature.matcher("hash"),
             );
             let expansion = self.in_both_builds(arm, errors);
-            shelves[shelf].extend(quote!((#ident #keys #signature $text:tt) => { #expansion };));
+            let printed = by_ident.entry(ident.to_owned()).or_default();
+            printed.arms +=
+                &format!("    ({ident} {keys} {signature} $text:tt) => {{ {expansion} }};\n");
             if let Part::Exact(text) = pattern.signature {
-                signatures[shelf].extend(quote!(#ident #text));
+                printed.signatures += &format!("{ident} {} ", Literal::string(text));
             }
         }
-        for (shelf, signatures) in shelves.iter_mut().zip(signatures) {
-            if !shelf.is_empty() {
-                shelf.extend(quote! {
-                    ($($call:tt)*) => { crate::jsonschema_gen::__unmatched! { $($call)* #signatures } };
-                });
-            }
-        }
-        shelves
+        by_ident
     }
 
     fn in_both_builds(&self, arm: &Arm, errors: &mut Errors) -> TokenStream {

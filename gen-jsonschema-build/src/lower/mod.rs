@@ -55,7 +55,7 @@ pub struct Lowerer<'a, 'p> {
     impls: impls::Impls,
     patterns: overrides::Patterns,
     /// The lines of the `types` setting that have matched something.
-    used_lines: HashSet<String>,
+    pub used_lines: HashSet<String>,
 }
 
 impl<'a, 'p> Lowerer<'a, 'p> {
@@ -101,8 +101,15 @@ impl<'a, 'p> Lowerer<'a, 'p> {
     }
 
     pub fn declaration(&mut self, def: DefId) -> Result<Rc<Declaration>> {
+        self.note_input(self.program.def(def).item.name.clone());
         let read = || Declaration::read(self.program, def).map(Rc::new);
         self.declarations.entry(def).or_insert_with(read).clone()
+    }
+
+    fn note_input(&mut self, input: String) {
+        if let Some(open) = self.open.last() {
+            self.table[*open].inputs.push(input);
+        }
     }
 
     /// The entry for `ty`, whose body is not lowered yet. `site` is where it is used.
@@ -154,7 +161,8 @@ impl<'a, 'p> Lowerer<'a, 'p> {
         let shape = shape.filter(|_| is_sound);
         if shape.is_none() {
             self.current().errors.truncate(errors);
-            self.current().depends.truncate(depends);
+            let named = self.current();
+            named.abandoned.extend(named.depends.drain(depends..));
         }
         shape
     }

@@ -32,6 +32,8 @@ impl Lowerer<'_, '_> {
             errors: Vec::new(),
             warnings: Vec::new(),
             depends: Vec::new(),
+            abandoned: Vec::new(),
+            inputs: Vec::new(),
             attempts: Vec::new(),
             recoveries: Vec::new(),
             value_fields: Vec::new(),

@@ -40,11 +40,14 @@ impl Lowerer<'_, '_> {
                 .into_iter()
                 .max_by_key(|(_, pattern)| (!pattern.contains('*'), pattern.len()))
             {
-                self.used_lines.insert(line.pattern.clone());
-                return Some((
+                let found = (
                     line.replacement.clone(),
                     Scope::of_settings(krate.root, &line.site),
-                ));
+                );
+                let pattern = line.pattern.clone();
+                self.used_lines.insert(pattern.clone());
+                self.note_input(pattern);
+                return Some(found);
             }
         }
         None

@@ -11,11 +11,11 @@ use quote::quote;
 use std::rc::Rc;
 
 impl Lowerer<'_, '_> {
-    /// The types of one crate that have our derive.
-    pub fn marked_roots(&mut self, krate: CrateId) -> Vec<Root> {
+    /// The types of one crate that have our derive, and a name that is wanted.
+    pub fn marked_roots(&mut self, krate: CrateId, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Root> {
         let mut roots = Vec::new();
         for def in self.program.types_of(krate) {
-            if Derives::is_on(self.program, def) {
+            if is_wanted(&self.program.def(def).item.name) && Derives::is_on(self.program, def) {
                 roots.push(self.marked_root(def));
             }
         }

@@ -24,6 +24,10 @@ pub struct Named {
     pub warnings: Errors,
     /// Every type that was met while lowering this one, whether or not `body` still names it.
     pub depends: Vec<NamedId>,
+    /// The types that were met in a reading that failed, and was given up for another.
+    pub abandoned: Vec<NamedId>,
+    /// The names of the declarations, and the lines of the `types` setting, that were read for this one.
+    pub inputs: Vec<String>,
     pub attempts: Vec<Attempt>,
     pub recoveries: Vec<Recovery>,
     /// The fields that lead to a schema function which needs `self`, or may.
@@ -31,6 +35,13 @@ pub struct Named {
     /// The schema functions on this type, and on its fields, that need no value.
     pub schema_fns: Vec<Rc<SchemaFn>>,
     pub tools: Vec<ToolVariant>,
+}
+
+impl Named {
+    pub fn has_schema_method(&self) -> bool {
+        let is_method = |field: &ValueField| matches!(field, ValueField::Method(_));
+        self.value_fields.iter().any(is_method)
+    }
 }
 
 /// Whose source declares a type.

@@ -1,7 +1,8 @@
 //! Turns each file into items once. Lexing is the largest cost of an unoptimised run, so a file that is known from the
 //! last run is lexed without its function bodies.
 
-use super::items::{Body, Item, ItemKind, split};
+use super::items::{Body, split};
+use super::outline;
 use crate::diagnostic::{Cause, Diagnostic, Result, Site};
 use crate::files::File;
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
@@ -23,11 +24,7 @@ pub struct Lexer {
 impl Lexer {
     pub fn split(&self, file: &Rc<File>) -> Result<Rc<Body>> {
         let lex = || match self.outlines.borrow().get(&file.path) {
-            Some(outline) => lex(&Rc::new(File {
-                path: file.path.clone(),
-                shown: file.shown.clone(),
-                text: outline.to_string(),
-            })),
+            Some(outline) => lex(&with_text(file, outline.to_string())),
             None => lex(file),
         };
         self.bodies
@@ -48,8 +45,12 @@ impl Lexer {
         !self.outlines.borrow().is_empty()
     }
 
+    pub fn has_outline_of(&self, path: &Path) -> bool {
+        self.outlines.borrow().contains_key(path)
+    }
+
     pub fn knows(&self, path: &Path) -> bool {
-        self.outlines.borrow().contains_key(path) || self.bodies.borrow().contains_key(path)
+        self.has_outline_of(path) || self.bodies.borrow().contains_key(path)
     }
 
     /// All that the generator can see of a file, as Rust. Files with one outline give the same schemas.
@@ -57,21 +58,30 @@ impl Lexer {
         if let Some(outline) = self.outlines.borrow().get(&file.path) {
             return Some(Rc::clone(outline));
         }
-        let (body, mut outline) = (self.split(file).ok()?, String::new());
-        write(&body.attributes, &body.items, &mut outline);
-        Some(outline.into())
+        Some(outline::of(&*self.split(file).ok()?).into())
     }
+
+    /// The types in `file` whose members or doc comments differ from those in its `earlier` outline. `None` if
+    /// anything else differs too.
+    pub fn edited_types(&self, file: &Rc<File>, earlier: &str) -> Option<Vec<String>> {
+        if *self.outline(file)? == *earlier {
+            return Some(Vec::new());
+        }
+        let earlier = lex(&with_text(file, earlier.to_owned())).ok()?;
+        outline::edited_types(&earlier, &*self.split(file).ok()?)
+    }
+}
+
+fn with_text(file: &File, text: String) -> Rc<File> {
+    Rc::new(File {
+        path: file.path.clone(),
+        shown: file.shown.clone(),
+        text,
+    })
 }
 
 fn lex(file: &Rc<File>) -> Result<Rc<Body>> {
     let mut file = Rc::clone(file);
-    let with_text = |file: &File, text| {
-        Rc::new(File {
-            path: file.path.clone(),
-            shown: file.shown.clone(),
-            text,
-        })
-    };
     if file
         .text
         .strip_prefix("#!")
@@ -138,55 +148,4 @@ fn normalized(tokens: TokenStream, text: &str) -> TokenStream {
     } else {
         tokens.into_iter().map(compose).collect()
     }
-}
-
-/// Writes the outline of a module's content.
-fn write(attributes: &[TokenStream], items: &[Rc<Item>], outline: &mut String) {
-    for attribute in attributes {
-        *outline += &format!("#![{attribute}]\n");
-    }
-    for item in items {
-        let header = || item.tokens.iter().cloned().collect::<TokenStream>();
-        let name = &item.ident;
-        match &item.kind {
-            ItemKind::Value if item.tokens.is_empty() => {
-                *outline += &format!("{}fn {name};", prefix(item))
-            }
-            ItemKind::Trait => *outline += &format!("{}trait {name} {{}}", prefix(item)),
-            ItemKind::TraitImpl(_, body) => {
-                let body = &item.site.file.text[body.span().byte_range()];
-                *outline += &format!("{}{} {body}", prefix(item), header())
-            }
-            ItemKind::InherentImpl(constants) => {
-                *outline += &format!("{}{} {{", prefix(item), header());
-                write(&[], constants, outline);
-                outline.push('}');
-            }
-            ItemKind::Module(Some(body)) => {
-                *outline += &format!("{}mod {name} {{", prefix(item));
-                write(&body.attributes, &body.items, outline);
-                outline.push('}');
-            }
-            _ => {
-                *outline +=
-                    &item.site.file.text[item.first.byte_range().start..item.last.byte_range().end]
-            }
-        }
-        outline.push('\n');
-    }
-}
-
-/// An item's decisive attributes, and its visibility.
-fn prefix(item: &Item) -> String {
-    let mut prefix: String = item
-        .attributes
-        .iter()
-        .map(|attribute| format!("#[{attribute}] "))
-        .collect();
-    match item.visibility.as_deref() {
-        None => {}
-        Some([]) => prefix += "pub ",
-        Some(scope) => prefix += &format!("pub({}) ", scope.join(" ")),
-    }
-    prefix
 }

@@ -9,6 +9,7 @@ mod collect;
 mod items;
 mod lexer;
 mod macros;
+mod outline;
 mod resolve;
 
 pub use cfg::{Cfg, Truth};

@@ -63,7 +63,7 @@ fn the_test_build_and_the_ordinary_one_each_get_their_own_schema() {
     ] {
         assert_eq!(outline(source), committed, "{source}");
         let rust = run_with(source, &[]).unwrap().rust;
-        assert!(rust.contains("cfg(test)") && rust.contains(in_tests), "{rust}");
+        assert!(rust.contains("cfg (test)") && rust.contains(in_tests), "{rust}");
     }
     let unchanged = "@root struct Root { #[cfg_attr(test, serde(skip_serializing))] a: u8 }";
     assert_eq!(outline(unchanged), "{a: integer}");
@@ -221,4 +221,19 @@ fn dialects_are_committed_or_fail_at_the_field() {
     );
     let tools = r#"@root #[jsonschema(tools)] enum Root { #[serde(rename = "fs.read")] Read }"#;
     fails(&with_settings(tools, settings), &["the name \"fs.read\""]);
+}
+
+#[test]
+fn a_listed_instance_has_its_impl_in_tests_too() {
+    let source = "@root struct Page<T> { #[serde(flatten)] rest: T } @de struct Line { count: u8 }
+        #[cfg(test)] @root struct Fixture(u8);
+        //- +
+        [package.metadata.jsonschema]
+        roots = ['Page<Line>']";
+    let rust = run_with(source, &[]).unwrap().rust;
+    let arm = rust.lines().find(|line| line.contains("(Page ")).unwrap();
+    assert!(
+        arm.contains("for Page < Line >") && !arm.contains("cfg"),
+        "{arm}"
+    );
 }

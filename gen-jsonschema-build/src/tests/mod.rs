@@ -5,6 +5,7 @@ mod configuration;
 mod constants;
 mod dependencies;
 mod docs;
+mod edits;
 mod handwritten;
 mod limits;
 mod macros;
@@ -15,6 +16,7 @@ mod serde_faults;
 use crate::cargo::{Build, Invocation};
 use crate::diagnostic::render;
 use crate::files::{FileSystem, Files, normalize};
+use crate::inputs::Inputs;
 use crate::pipeline::{self, Committed, Job, on_large_stack};
 use crate::source::Lexer;
 use serde_json::Value;
@@ -118,8 +120,8 @@ fn run_job(fixture: &str, job: &Job) -> Result<Outcome, String> {
     on_large_stack(|| {
         let files = Files::new(Fixture::new(fixture), Path::new("/app"));
         let (lexer, remembering) = (Lexer::default(), Lexer::default());
-        let generated =
-            pipeline::generate(&files, &lexer, job).map_err(|errors| render(&errors, false))?;
+        let generated = pipeline::generate(&files, &lexer, job, &Inputs::default())
+            .map_err(|errors| render(&errors, false))?;
         // Every fixture also shows that outlines hold all that matters.
         for (path, file) in files.files_read() {
             if let Some(file) = file
@@ -129,10 +131,11 @@ fn run_job(fixture: &str, job: &Job) -> Result<Outcome, String> {
                 remembering.remember(&path, &outline);
             }
         }
-        let again = pipeline::generate(&files, &remembering, job)
+        let again = pipeline::generate(&files, &remembering, job, &Inputs::default())
             .ok()
             .expect("outlines give no errors");
-        assert!(generated.has_deferred_errors || again.rust == generated.rust);
+        assert!(generated.has_deferred_errors || again.code == generated.code);
+        let warnings = generated.warning_lines();
         let (files, deferred) = match generated.committed {
             Committed::Folder(folder) => (Some(folder.files), String::new()),
             Committed::Unknown { errors, .. } => (None, render(&errors, false)),
@@ -140,10 +143,10 @@ fn run_job(fixture: &str, job: &Job) -> Result<Outcome, String> {
         };
         let read = files_read(&lexer, fixture);
         Ok(Outcome {
-            rust: generated.rust.replace("\\\"", "\""),
+            rust: generated.code.to_text().replace("\\\"", "\""),
             files,
             deferred,
-            warnings: generated.warnings,
+            warnings,
             read,
         })
     })

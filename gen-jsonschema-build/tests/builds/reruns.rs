@@ -241,3 +241,24 @@ fn editing_a_body_that_a_schema_depends_on_refreshes_it() {
     scratch.edit("src/main.rs", "17", "18");
     assert!(schema().contains(r#""default":18"#));
 }
+
+#[test]
+fn a_warning_outlives_the_cache_and_follows_its_line() {
+    let main = program("#[validate(custom = \"f\")] name: String") + "mod other;\n";
+    let scratch = Scratch::new("warned", "", &main);
+    scratch.write("src/other.rs", "");
+    scratch
+        .cargo("check")
+        .ok()
+        .says(&["src/main.rs:5: `custom`"]);
+    scratch.write("src/other.rs", "// edited");
+    scratch
+        .cargo("check")
+        .ok()
+        .says(&["Compiling warned", "src/main.rs:5: `custom`"]);
+    scratch.write("src/main.rs", &format!("// edited\n{main}"));
+    scratch
+        .cargo("check")
+        .ok()
+        .says(&["src/main.rs:6: `custom`"]);
+}
