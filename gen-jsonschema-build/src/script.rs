@@ -81,7 +81,7 @@ pub fn run() -> Result<String, String> {
         };
         let mut report = folder.sync(&files, &options)?;
         warnings.append(&mut report.warnings);
-        // A folder that becomes writable changes no time. A path that never exists makes Cargo try again each build.
+        // Cargo cannot see a folder become writable. Watching a path that never exists makes it run us at each build.
         if report.is_left_stale {
             watched.push(out_dir.join("schemas-could-not-be-written"));
         }

@@ -141,6 +141,18 @@ fn value_into(
 /// A type with fields whose schemas are made at run time. It has no static schema, which could only be wrong.
 ///
 /// Decode with [`Schema::decode`], or [`DialectSchema::decode_reply`].
+///
+/// ```
+/// # use gen_jsonschema_runtime::{Dialect, Error, RenderedSchema};
+/// /// `current` holds what the schema depends on, such as the names of the files that exist now.
+/// fn ask_for<T>(current: &T, ask: impl Fn(&str) -> String) -> Result<T, Error>
+/// where
+///     T: RenderedSchema + serde::de::DeserializeOwned,
+/// {
+///     let schema = current.rendered_schema().for_dialect(Dialect::Anthropic)?;
+///     schema.decode_reply(ask(schema.as_str()))
+/// }
+/// ```
 pub trait RenderedSchema {
     /// Calls each field's schema function, and returns the complete schema.
     fn rendered_schema(&self) -> Schema;

@@ -9,6 +9,15 @@ use std::marker::PhantomData;
 ///
 /// It needs `#[serde(default)]`, and `#[serde(skip_serializing_if = "Optional::is_absent")]` if it is serialized.
 /// For a field with all three states, use `Optional<Nullable<T>>`.
+///
+/// ```
+/// use gen_jsonschema_runtime::Optional;
+///
+/// assert_eq!(serde_json::from_str::<Optional<u8>>("7")?, Optional::Present(7));
+/// assert!(serde_json::from_str::<Optional<u8>>("null").is_err());
+/// assert!(Optional::<u8>::default().is_absent());
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Optional<T> {
     /// The key is not there.
@@ -19,6 +28,14 @@ pub enum Optional<T> {
 }
 
 /// A field that must be present, but may be null.
+///
+/// ```
+/// use gen_jsonschema_runtime::Nullable;
+///
+/// let list: Vec<Nullable<u8>> = serde_json::from_str("[7, null]")?;
+/// assert_eq!(list, [Nullable::Value(7), Nullable::Null]);
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Nullable<T> {
     /// The value is `null`.

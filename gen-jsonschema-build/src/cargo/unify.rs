@@ -3,6 +3,9 @@
 //! A build script is not told which members of the workspace are being built, or with which
 //! features. So there are two bounds: what our own package's build certainly turns on, and what
 //! any build of the workspace could. A feature between the two is unknown.
+//!
+//! For example, we depend on `geo`, and another member depends on it with the feature `z`. Whether a field of `geo`
+//! under `#[cfg(feature = "z")]` exists then depends on whether that member is being built too.
 
 use super::lock::LockedId;
 use super::workspace::Workspace;

@@ -84,7 +84,7 @@ impl Derives {
     fn among(program: &mut Program, def: &Def, listed: &[Listed]) -> Self {
         let mut derives = Derives::default();
         for derive in listed {
-            // Where it is unknown whether a derive applies, what uses the type compiles only if it does.
+            // If a `cfg_attr` cannot be decided, the derive counts, since code that needs it would not compile without it.
             if program.holds(derive.truth, def.module) == Some(false) {
                 continue;
             }

@@ -242,7 +242,7 @@ impl Keys<'_, '_> {
             return self.constrain(keyword, value, name.span());
         }
         match json_in(value) {
-            // The few names that a package has live as long as the build script does.
+            // Keywords are `&'static str`. A package has only a few of its own, so leaking them costs nothing.
             Some(value)
                 if self.depth == 0
                     && (keyword.starts_with("x-") || ANNOTATIONS.contains(&&*keyword)) =>

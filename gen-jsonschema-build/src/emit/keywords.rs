@@ -140,7 +140,7 @@ fn integer(range: Integer) -> Node {
 }
 
 fn true_range(Integer { min, max, .. }: Integer) -> IntegerRange {
-    // The model of a type has no room for the greatest `u128`.
+    // `Integer` holds its bounds as `i128`, so the greatest `u128` has to be put in here.
     let max = if min >= 0 && max == i128::MAX {
         u128::MAX
     } else {

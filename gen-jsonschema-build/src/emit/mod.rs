@@ -43,7 +43,7 @@ pub fn emit(table: &Table, root: &Shape, settings: &Settings, site: &Site) -> Re
     if let Some(error) = emitter.error {
         return Err(error);
     }
-    // Most schemas need not be compiled to tell.
+    // Compiling a schema shows whether it needs boon, but most can be seen not to without that cost.
     let need = if emitter.may_need_engine {
         runtime::engine_need(&schema)
     } else {
@@ -141,7 +141,8 @@ impl<'a> Emitter<'a> {
     }
 
     fn document(&mut self, root: &Shape) -> Node {
-        // The root is spelt out even if it is a definition too, since providers want an object there, and `#` is a trap.
+        // The root is spelt out even if it is a definition too, since providers want an object there, and not all
+        // of them can follow a `$ref` to `#`.
         let draft = match root.kind {
             Kind::Named(id) => {
                 let body = self.draft(&self.table[id].body, Some(""));

@@ -3,7 +3,7 @@
 use super::constants::without_last;
 use super::fields::Parent;
 use super::functions::is_variable;
-use super::known::{self, Known};
+use super::known::{self, Known, Scalar};
 use super::{Lowerer, Scope, Ty, TyId};
 use crate::declaration::{Data, Direction, Field, FieldDefault, Flavor, Style, Tagging, Variant};
 use crate::source::Trait;
@@ -20,7 +20,8 @@ impl Lowerer<'_, '_> {
         if field.attributes.default.is_some() {
             return field.attributes.default.clone();
         }
-        // A pair of helpers may give the value any other spelling. One that only reads is there to tolerate more.
+        // A field that is also written by a helper may have JSON unlike its type's, so its default cannot be spelt.
+        // A helper that only reads is there to accept more forms, and the type's own is among them.
         let is_respelt =
             field.helper[Direction::Output].is_some() || field.adapter[Direction::Input].is_some();
         if is_respelt || field.attributes.replace_schema() {
@@ -55,14 +56,15 @@ impl Lowerer<'_, '_> {
                 None => self.unit_variant(ty, |variant| variant.is_default),
             };
         };
-        Some(match (path, known::lookup(path)) {
-            ("bool", _) => json!(false),
-            ("f32" | "f64", _) => json!(0.0),
-            ("std::string::String", _) => json!(""),
+        Some(match (known::scalar(path), known::lookup(path)) {
+            (Some(Scalar::Bool), _) => json!(false),
+            (Some(Scalar::Integer), _) => json!(0),
+            (Some(Scalar::Float), _) => json!(0.0),
+            (Some(Scalar::String), _) => json!(""),
             (_, Some(Known::Option)) => Value::Null,
             (_, Some(Known::List | Known::Set)) => json!([]),
             (_, Some(Known::Map | Known::JsonMap)) => json!({}),
-            _ => known::integer(path).map(|_| json!(0))?,
+            _ => return None,
         })
     }
 
@@ -103,12 +105,8 @@ impl Lowerer<'_, '_> {
                 }
             };
         };
-        let (range, is_text) = (
-            known::integer(path),
-            matches!(path, "std::string::String" | "std::path::PathBuf"),
-        );
-        let is_scalar =
-            range.is_some() || is_text || matches!(path, "bool" | "char" | "f32" | "f64");
+        let (range, scalar) = (known::integer(path), known::scalar(path));
+        let is_text = matches!(scalar, Some(Scalar::String | Scalar::Path));
         match expr {
             _ if is_variable(expr, "None") => Some(Value::Null),
             Expr::Call(call) => match (call.args.first(), &segments_of(path_of(&call.func)?)[..]) {
@@ -141,7 +139,7 @@ impl Lowerer<'_, '_> {
                     .map(|value| self.value_of(value, item, scope))
                     .collect()
             }
-            _ if is_scalar => Some(self.evaluate(expr, range, scope).ok()?.to_value()),
+            _ if scalar.is_some() => Some(self.evaluate(expr, range, scope).ok()?.to_value()),
             _ => None,
         }
     }

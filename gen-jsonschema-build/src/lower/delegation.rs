@@ -10,7 +10,7 @@
 
 use super::constants::without_last;
 use super::functions::{Function, is_variable, type_arguments};
-use super::known::{self, Known};
+use super::known::{self, Known, Scalar};
 use super::{Lowerer, Scope, Ty, TyId};
 use crate::diagnostic::Diagnostic;
 use crate::model::{Direction, Kind, Shape};
@@ -102,9 +102,8 @@ impl Lowerer<'_, '_> {
     /// The type that a method such as `deserialize_str` or `serialize_u8` is for, by what follows its `_`.
     pub(super) fn primitive(&mut self, name: &str) -> Option<TyId> {
         let name = match name {
-            "str" | "string" => "std::string::String",
-            "bool" | "char" | "f32" | "f64" => name,
-            _ => known::integer(name).map(|_| name)?,
+            "str" | "string" => known::STRING,
+            _ => known::scalar(name).map(|_| name)?,
         };
         Some(self.types.intern(Ty::Known(name.into(), Vec::new())))
     }
@@ -150,11 +149,12 @@ impl Lowerer<'_, '_> {
             _ => return None,
         };
         let name = self.types.known(own)?.0;
+        let scalar = known::scalar(name);
         let mut fitting = branches.iter().filter(|branch| match branch.kind {
-            Kind::Integer(_) => known::integer(name).is_some(),
-            Kind::Float { .. } => matches!(name, "f32" | "f64"),
-            Kind::Bool => name == "bool",
-            Kind::String(_) => name == "std::string::String",
+            Kind::Integer(_) => scalar == Some(Scalar::Integer),
+            Kind::Float { .. } => scalar == Some(Scalar::Float),
+            Kind::Bool => scalar == Some(Scalar::Bool),
+            Kind::String(_) => scalar == Some(Scalar::String),
             Kind::Array(_) => matches!(known::lookup(name), Some(Known::List)),
             _ => false,
         });

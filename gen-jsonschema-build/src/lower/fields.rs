@@ -334,7 +334,7 @@ impl Lowerer<'_, '_> {
                     .value_fields
                     .push(ValueField::Method(Rc::clone(schema_fn)));
             }
-            // `with` and `raw` speak of the whole field; the others, of the value that it may hold.
+            // `with` and `raw` describe the whole field. The other keys describe only the value inside an `Option`.
             let keeps_null = field.attributes.with.is_none()
                 && field.attributes.raw.is_none()
                 && self.is_nullable(ty);

@@ -1,4 +1,11 @@
 //! Merges objects: flattened fields into their struct, and a tag into its variant.
+//!
+//! ```text
+//! enum Target { Id { id: u32 }, Name { name: String } }    // untagged
+//! struct Query { limit: u8, #[serde(flatten)] target: Target }
+//! ```
+//!
+//! A closed object must list all of its keys, so `Query` has two forms: `{limit, id}` and `{limit, name}`.
 
 use super::Lowerer;
 use crate::diagnostic::{Cause, Diagnostic, Result, Site};

@@ -109,7 +109,7 @@ impl Lowerer<'_, '_> {
         let (items, statements): (Vec<_>, Vec<_>) =
             statements.partition(|statement| matches!(statement, Stmt::Item(_)));
         if !items.is_empty() {
-            // In the module that stands for the body, `super` would lead one step short.
+            // The items of a body are put in a child module of their own, where `super` would mean the wrong module.
             let items = quote::quote!(#(#items)*);
             if mentions(&items, "super")
                 || statements

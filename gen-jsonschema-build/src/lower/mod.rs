@@ -11,6 +11,7 @@ mod explore;
 mod fields;
 mod flatten;
 mod functions;
+mod helpers;
 mod impls;
 mod interfaces;
 mod known;

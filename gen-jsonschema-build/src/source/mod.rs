@@ -6,6 +6,7 @@
 
 mod cfg;
 mod collect;
+mod extent;
 mod items;
 mod lexer;
 mod macros;

@@ -93,7 +93,7 @@ impl Folder {
     /// The error is ready to print. `files` only spells paths.
     pub fn sync(&self, files: &Files, options: &Options) -> Result<Report, String> {
         let shown = files.show(&self.path);
-        // Held until we return. Where a folder cannot be locked, renames alone still keep each file whole.
+        // The lock is held until we return. Where a folder cannot be locked, renames alone still keep each file whole.
         let lock = || {
             lockable(&self.path)
                 .ok()

@@ -29,7 +29,7 @@ pub fn apply(folder: &Folder, plan: &Plan, shown: &str, options: &Options) -> io
             .iter()
             .any(|change| change.path.starts_with(&format!("{name}/")))
     }) {
-        // Fails unless the folder is empty.
+        // This removes the folder only if it is empty.
         let _ = fs::remove_dir(folder.path.join(name));
     }
     if let Some(time) = options.backdate_to {

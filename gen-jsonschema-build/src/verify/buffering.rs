@@ -1,5 +1,12 @@
 //! Under `flatten`, `untagged` and most tags, serde first copies the JSON into a buffer. Some types cannot be read
-//! back out of it, whatever the JSON.
+//! back out of it, whatever the JSON:
+//!
+//! ```text
+//! #[serde(tag = "type")]
+//! enum Event { Scored { by_player: BTreeMap<u32, u8> } }
+//! ```
+//!
+//! The buffer holds each key as a string, and unlike serde_json it never parses one as a `u32`.
 
 use crate::diagnostic::{Cause, Diagnostic};
 use crate::model::{Hazard, Kind, NamedId, Shape, Table};

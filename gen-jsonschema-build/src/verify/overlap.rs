@@ -1,4 +1,12 @@
 //! How serde's code for one type treats the JSON that another type's schema accepts.
+//!
+//! ```text
+//! struct Read { path: String }
+//! struct Write { path: String, body: String }
+//! struct Seek { path: u32 }
+//! ```
+//!
+//! `Read` takes all of the JSON of a `Write` and drops a part of it, but takes none of the JSON of a `Seek`.
 
 use crate::model::{Array, Fallback, Kind, Literals, Object, Requirement, Shape, Table, Text};
 use serde_json::Value;
@@ -104,7 +112,7 @@ impl<'a> Comparer<'a> {
         if let Some(overlap) = self.memo.get(&key) {
             return *overlap;
         }
-        // What a recursive pair finds on meeting itself.
+        // Two recursive types lead back to this same pair, and must find a provisional answer there.
         self.memo.insert(key, SOME);
         let mut overlap = self.compare_kinds(reader, written);
         overlap.all &= !reader.reading.is_fallible && !reader.reading.is_vouched_for;

@@ -1,4 +1,11 @@
-//! Where serde goes on after an error, a value that the schema accepts and the type refuses would vanish in silence.
+//! Where serde goes on after an error, a value that the schema accepts and the type refuses would vanish in silence:
+//!
+//! ```text
+//! struct Link { url: Url }
+//! struct Page { #[serde(flatten)] link: Option<Link> }
+//! ```
+//!
+//! A URL with port 99999 fits the schema. `Url` refuses it, and serde then makes `link` a `None`.
 
 use super::overlap::{Comparer, Constants};
 use crate::diagnostic::{Cause, Diagnostic};

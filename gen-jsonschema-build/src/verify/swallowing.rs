@@ -1,5 +1,12 @@
 //! serde gives an untagged enum's JSON to the first variant that can read it, and a struct reads more than its schema
-//! allows, since it ignores unknown keys. So an earlier variant can swallow JSON that was meant for a later one.
+//! allows, since it ignores unknown keys. So an earlier variant can swallow JSON that was meant for a later one:
+//!
+//! ```text
+//! #[serde(untagged)]
+//! enum Call { Read { path: String }, Write { path: String, body: String } }
+//! ```
+//!
+//! The JSON of a `Write` is read as a `Read`, and its `body` is dropped.
 
 use super::overlap::{Comparer, Constants};
 use super::recovery::{find, is_fallible};

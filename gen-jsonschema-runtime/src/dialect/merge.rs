@@ -22,7 +22,7 @@ pub(super) fn merge_combinators(schema: &mut Node, budget: &mut Budget) -> Outco
             let member = if has_rules_beside(node, REF.name) {
                 let name = node.referenced().unwrap_or_default();
                 node.remove(REF.name);
-                // A definition that is unfolded at one place again and again contains that place.
+                // If one definition is unfolded at one place this often, it contains itself, and merging would never end.
                 let times = unfolded.entry((name.clone(), node.origin)).or_insert(0);
                 *times += 1;
                 if *times > 64 {

@@ -96,6 +96,19 @@ pub(crate) struct Request {
     pub unions: usize,
 }
 
+const FORMATS: &[&str] = &[
+    "uri",
+    "date-time",
+    "time",
+    "date",
+    "duration",
+    "email",
+    "hostname",
+    "ipv4",
+    "ipv6",
+    "uuid",
+];
+
 const UNLIMITED: Request = Request {
     tools: usize::MAX,
     optional_properties: usize::MAX,
@@ -126,17 +139,8 @@ const OPEN_AI: Profile = Profile {
         "minItems",
         "maxItems",
     ],
-    formats: &[
-        "date-time",
-        "time",
-        "date",
-        "duration",
-        "email",
-        "hostname",
-        "ipv4",
-        "ipv6",
-        "uuid",
-    ],
+    // All but `uri`.
+    formats: FORMATS.split_at(1).1,
     max_min_items: u64::MAX,
     max_items_in_all: u64::MAX,
     max_repetition: u64::MAX,
@@ -174,18 +178,7 @@ const ANTHROPIC: Profile = Profile {
     },
     needs_distinct_first_keys: false,
     keywords: &["pattern", "minItems"],
-    formats: &[
-        "date-time",
-        "time",
-        "date",
-        "duration",
-        "email",
-        "hostname",
-        "ipv4",
-        "ipv6",
-        "uuid",
-        "uri",
-    ],
+    formats: FORMATS,
     max_min_items: 1,
     // The documentation refuses "large" ranges and gives no number.
     max_repetition: 64,
@@ -255,7 +248,7 @@ const GEMINI_JSON: Profile = Profile {
     is_closed: false,
     is_open_api: false,
     keywords: &["minimum", "maximum", "minItems", "maxItems", "prefixItems"],
-    formats: ANTHROPIC.formats,
+    formats: FORMATS,
     // Each allowed item costs decoder states, and a request whose `maxItems` added up to about 960 has failed.
     max_items_in_all: 500,
     root_keys: None,

@@ -1,4 +1,7 @@
 //! Finds the definitions that contain themselves, and fits them to the provider's rules.
+//!
+//! For a provider that refuses recursion, `struct Tree { children: Vec<Tree> }` is copied: the root holds `Tree_1`,
+//! which holds `Tree_2`, whose children are strings with JSON in them.
 
 use super::encoding::nulls;
 use super::normalize::required_names;

@@ -34,7 +34,7 @@ pub(super) fn make_bare(schema: &mut Node) {
         {
             node.set(ANY_OF, [Node::default().with(REF, reference)]);
         }
-        // In a union the wrapper would be a union within one, so a branch hands its description to the union.
+        // Wrapping a branch in `anyOf` would nest two unions, so a branch hands its description to the union instead.
         let mut descriptions = Vec::new();
         for branch in node.get_mut(ANY_OF).into_iter().flatten() {
             if let Some(name) = branch.referenced() {

@@ -234,7 +234,8 @@ impl Reader {
         }
         let restorer = self.restore(reply(), wrapping, Places::default())?;
         match refusal {
-            // The type would only refuse again. If it holds a `Checked`, asking it twice would double at each level.
+            // Restoring changed nothing, so the type would only refuse again. Asking it twice would also take
+            // exponential time where one `Checked` holds another.
             Some(refusal) if restorer.cost.slips == 0 => {
                 drop(restorer);
                 self.restore_valid(reply)?;

@@ -24,6 +24,12 @@ pub type Node = Map<String, Value>;
 /// It descends only through keywords whose values are schemas, from draft 7 to 2020-12, and so into whatever `visit`
 /// leaves there. Property names and the data in `const`, `enum`, `default` and `examples` are never taken for
 /// schemas. `$ref` is not followed.
+///
+/// ```
+/// let mut schema = serde_json::json!({ "title": "List", "items": { "title": "Item" } });
+/// gen_jsonschema_runtime::walk::walk(&mut schema, |node| drop(node.shift_remove("title")));
+/// assert_eq!(schema, serde_json::json!({ "items": {} }));
+/// ```
 pub fn walk(schema: &mut Value, mut visit: impl FnMut(&mut Node)) {
     let mut pending = vec![schema];
     while let Some(schema) = pending.pop() {
@@ -38,7 +44,7 @@ pub fn walk(schema: &mut Value, mut visit: impl FnMut(&mut Node)) {
 
 /// Decodes `text`, [`walk`]s it, and encodes it again with its keys in order.
 ///
-/// Text that does not decode to a JSON object comes back unchanged.
+/// Text that does not decode to a JSON object comes back unchanged. The [module's page](self) has an example.
 pub fn rewrite(text: impl AsRef<str>, visit: impl FnMut(&mut Node)) -> String {
     let text = text.as_ref();
     let mut cursor =
@@ -53,6 +59,11 @@ pub fn rewrite(text: impl AsRef<str>, visit: impl FnMut(&mut Node)) -> String {
 }
 
 /// Whether `node` describes objects: its `type` is or includes `"object"`, or it has `properties` and no `type`.
+///
+/// ```
+/// let schema = serde_json::json!({ "type": ["object", "null"] });
+/// assert!(gen_jsonschema_runtime::walk::is_object_node(&schema));
+/// ```
 pub fn is_object_node(node: &impl AsNode) -> bool {
     node.as_node().is_some_and(|node| match node.get("type") {
         Some(Value::Array(types)) => types.iter().any(|name| name == "object"),

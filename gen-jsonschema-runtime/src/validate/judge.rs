@@ -273,7 +273,7 @@ impl<'a, 't> Judge<'a, 't> {
         let Some(Foreign { sketch, .. }) = accepting.and_then(|rule| rule.foreign) else {
             return Ok(accepting);
         };
-        // The engine has accepted it, so a sketch that would not is put aside.
+        // boon has accepted the value, so if our rough rule for it would refuse it, that rule is not used.
         let fits = self.accepts(&tables[sketch])?;
         self.cursor.seek(start);
         self.deciding(&tables[if fits { sketch } else { ANY }], kind)

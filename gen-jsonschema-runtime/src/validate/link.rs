@@ -22,7 +22,7 @@ impl Tables {
                 rule.for_objects = rule.types.has(Types::OBJECT).then_some(id);
             }
         }
-        // From the last, because a `$ref` is met before its target: a chain is then flattened once, not once a link.
+        // A `$ref` comes before its target, so going backwards flattens a chain of them in one pass.
         let mut steps = 0;
         for &id in unions.iter().rev() {
             let branches = self.flatten(id, &mut steps);

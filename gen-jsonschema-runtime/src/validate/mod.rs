@@ -10,12 +10,14 @@ mod distinct;
 mod engine;
 mod equality;
 mod explain;
+mod foreign;
 mod formats;
 mod judge;
 mod link;
 mod loss;
 mod members;
 mod names;
+mod object;
 mod rules;
 mod union;
 
@@ -25,7 +27,8 @@ pub(crate) use formats::Format;
 pub use formats::is_known_format;
 pub(crate) use judge::Judge;
 pub(crate) use names::folded;
-pub(crate) use rules::{ANY, Id, Object, Property, Rule, Tables};
+pub(crate) use object::{Object, Property};
+pub(crate) use rules::{ANY, Id, Rule, Tables};
 
 use crate::error::{Error, Violation};
 use crate::json::{Cursor, Findings};

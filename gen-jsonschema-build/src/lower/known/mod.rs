@@ -39,6 +39,30 @@ pub enum Known {
     InputOnly(fn() -> Shape),
 }
 
+/// The types of std whose values source can spell as literals.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scalar {
+    Bool,
+    Char,
+    Integer,
+    Float,
+    String,
+    Path,
+}
+
+pub const STRING: &str = "std::string::String";
+
+pub fn scalar(path: &str) -> Option<Scalar> {
+    Some(match path {
+        "bool" => Scalar::Bool,
+        "char" => Scalar::Char,
+        "f32" | "f64" => Scalar::Float,
+        STRING => Scalar::String,
+        "std::path::PathBuf" => Scalar::Path,
+        _ => integer(path).map(|_| Scalar::Integer)?,
+    })
+}
+
 /// Modules that only offer a second path to the same type.
 const DETOURS: [(&str, &[&str]); 6] = [
     (
@@ -170,7 +194,7 @@ pub fn lookup(path: &str) -> Option<Known> {
         }),
         "f32" => Fixed(|_| Kind::Float { is_single: true }.into()),
         "f64" | "serde_json::Number" => Fixed(|_| Kind::Float { is_single: false }.into()),
-        "str" | "std::string::String" => Fixed(|_| Shape::string()),
+        "str" | STRING => Fixed(|_| Shape::string()),
         "std::path::PathBuf" | "std::path::Path" => {
             Fixed(|_| Shape::string().with_equality(Equality::Path))
         }

@@ -1,7 +1,7 @@
 //! Where a fragment such as `$name:ty` ends.
 
 use super::rules::token_length;
-use crate::source::items::{Extent, visibility_length};
+use crate::source::extent::{Extent, visibility_length};
 use crate::tokens::{group, is_ident, is_punct, spliced};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::parse::{Parse, ParseStream, Parser};

@@ -189,7 +189,7 @@ impl Program<'_> {
     /// Looks for a macro in the crates that have `#[macro_use] extern crate`.
     pub(super) fn in_macro_crates(&mut self, lookup: &Lookup) -> Vec<Candidate> {
         let mut crates = self.crate_of(lookup.module).macro_crates.clone();
-        // Ruling a crate out takes all of its source, and a macro is often named like its crate.
+        // A crate named like the macro is tried first, since showing that a crate lacks it means reading all of it.
         crates.sort_by_key(|krate| *krate != lookup.name);
         let mut conjectures = Vec::new();
         for krate in crates {

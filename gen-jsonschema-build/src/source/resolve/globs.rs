@@ -1,5 +1,11 @@
 //! What the glob imports of a module bring.
 //!
+//! ```text
+//! pub use chat::*;
+//! pub use images::*;
+//! struct Request { message: Message }
+//! ```
+//!
 //! A crate's root may have a thousand globs. Asking each about every name would take quadratic
 //! time, so those that lead towards a module that offers the name are asked first.
 
@@ -39,7 +45,7 @@ impl Program<'_> {
         }
         let key = (lookup.module, lookup.reach);
         self.resolve_globs(lookup.module, lookup.reach);
-        // All that are promising are asked, so that two meanings of a name are noticed. That can
+        // Every glob that may bring the name is asked, so that two meanings of it are noticed. That can
         // happen in the committed configuration, which has all features at once.
         for index in self.promising_edges(lookup) {
             let edge = Rc::clone(&self.resolver.globs[&key].edges[index]);

@@ -98,7 +98,7 @@ impl Memo {
             };
             let is_empty = !candidates.iter().any(Candidate::is_firm);
             if ends_cycle {
-                // If no assumption was refuted, all that was built on them is right.
+                // If each question that was assumed to have no answer really has none, the provisional answers stand.
                 if is_empty && !has_refuted {
                     self.states.insert(question, State::Final(candidates));
                 }

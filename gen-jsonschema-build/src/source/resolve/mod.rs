@@ -392,7 +392,7 @@ impl Program<'_> {
         if new.truth == Truth::NO {
             return;
         }
-        // Of conjectures, the first few are enough to name a cause.
+        // A candidate that only may be the answer serves to explain an error, and a few are enough for that.
         if new.is_conjecture && list.len() >= 8 {
             return;
         }

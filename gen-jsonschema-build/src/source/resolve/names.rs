@@ -128,7 +128,7 @@ impl Program<'_> {
         for binding in bindings {
             let found = match binding.meaning {
                 // Beside `pub enum Error`, `use thiserror::Error` must be in another namespace. So
-                // it is worth no dependency's source, and counts only if it is a rival for sure.
+                // we read no dependency to follow that import, and it counts only if it is known to clash.
                 Meaning::Import(id) if bound.coverage == Truth::YES => {
                     let mut found = self.import(id, lookup.space, Reach::Local).candidates;
                     found.retain(|candidate| match &candidate.res {

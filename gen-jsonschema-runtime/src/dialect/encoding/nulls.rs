@@ -34,7 +34,8 @@ pub(in crate::dialect) fn encode(schema: &mut Node, optional: Optional) {
                 .iter()
                 .any(|leaf| leaf.names_null())
             {
-                // Only the generator knows that the two decode alike. To a proxy, null may mean "clear it".
+                // Only the generator can know that null and absence decode alike. In a schema from elsewhere, null may
+                // mean "clear this value".
                 let has_other_default = property
                     .get(DEFAULT)
                     .is_some_and(|default| !default.is_null());

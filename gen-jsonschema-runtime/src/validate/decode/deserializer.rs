@@ -40,7 +40,12 @@ impl<'de> Reader<'de, '_> {
 /// Ends a container that a visitor has been given, and passes the visitor's outcome on.
 macro_rules! close {
     ($container:ident, $outcome:ident) => {{
-        tri!($container.close(matches!($outcome, Ok(_))));
+        #[allow(
+            clippy::redundant_pattern_matching,
+            reason = "`is_ok` would be compiled for each type"
+        )]
+        let is_visited = matches!($outcome, Ok(_));
+        tri!($container.close(is_visited));
         $outcome
     }};
 }

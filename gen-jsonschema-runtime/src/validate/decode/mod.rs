@@ -317,7 +317,7 @@ impl<'a, 't> Reader<'a, 't> {
             }
             _ => number.is_whole() && self.judge.tables.wants_integer(self.rule, &head),
         };
-        // A parser makes such a float of an integer that is too long for it.
+        // In a `Value`, an integer beyond 64 bits has already been rounded to a float.
         if let Number::Float(float) = number
             && is_integer
             && (float <= i64::MIN as f64 || float >= u64::MAX as f64)
