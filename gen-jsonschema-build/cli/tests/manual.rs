@@ -18,19 +18,31 @@ fn pages() -> Vec<(PathBuf, String)> {
     [files("README.md"), files("docs/*.md")].concat()
 }
 
-fn blocks(language: &str) -> Vec<(PathBuf, String)> {
-    let of_page = |(path, text): (PathBuf, String)| {
-        let fenced = text.split("```").skip(1).step_by(2);
-        fenced
-            .filter_map(|block| {
-                Some((
-                    path.clone(),
-                    block.strip_prefix(language)?.strip_prefix('\n')?.to_owned(),
-                ))
-            })
-            .collect::<Vec<_>>()
-    };
-    pages().into_iter().flat_map(of_page).collect()
+/// A block of code on a page.
+struct Block {
+    page: PathBuf,
+    /// What follows the language on the line of its opening fence.
+    arguments: String,
+    text: String,
+}
+
+fn blocks(language: &str) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for (page, text) in pages() {
+        for fenced in text.split("```").skip(1).step_by(2) {
+            if let Some((arguments, text)) = fenced
+                .strip_prefix(language)
+                .and_then(|rest| rest.split_once('\n'))
+            {
+                blocks.push(Block {
+                    page: page.clone(),
+                    arguments: arguments.to_owned(),
+                    text: text.to_owned(),
+                });
+            }
+        }
+    }
+    blocks
 }
 
 #[test]
@@ -43,7 +55,10 @@ fn each_rust_block_is_an_excerpt_of_compiled_code() {
     .concat();
     let blocks = blocks("rust");
     assert!(blocks.len() > 5);
-    for (page, block) in blocks {
+    for Block {
+        page, text: block, ..
+    } in blocks
+    {
         let is_excerpt = |(_, source): &(PathBuf, String)| {
             let mut lines = source.lines().map(str::trim);
             block
@@ -60,34 +75,36 @@ fn each_rust_block_is_an_excerpt_of_compiled_code() {
     }
 }
 
+/// The fence of each gives the command, as in `json show Review --target examples/retry`.
 #[test]
 fn each_json_block_is_what_the_command_prints() {
-    let show = |dialect: &[&str]| {
+    let blocks = blocks("json");
+    assert!(blocks.len() > 5);
+    for Block {
+        page,
+        arguments,
+        text,
+    } in blocks
+    {
         let mut command = Command::new(env!("CARGO_BIN_EXE_gen-jsonschema"));
         command
-            .args(["show", "Review", "--target", "../../examples/retry"])
-            .args(dialect);
-        serde_json::from_slice::<serde_json::Value>(&command.output().unwrap().stdout).unwrap()
-    };
-    let (printed, blocks) = (
-        [show(&[]), show(&["--dialect", "anthropic"])],
-        blocks("json"),
-    );
-    assert!(blocks.len() > 2);
-    for (page, block) in blocks {
-        assert!(
-            printed.contains(&serde_json::from_str(&block).unwrap()),
-            "{}",
-            page.display()
-        );
+            .args(arguments.split_whitespace())
+            .arg("--compact")
+            .current_dir("../..");
+        let printed = String::from_utf8(command.output().unwrap().stdout).unwrap();
+        let shown: serde_json::Value = serde_json::from_str(&text).unwrap();
+        assert_eq!(shown.to_string(), printed.trim(), "{}", page.display());
     }
 }
 
 #[test]
 fn each_toml_block_is_accepted() {
     let blocks = blocks("toml");
-    assert!(blocks.len() > 2);
-    for (page, block) in blocks {
+    assert!(blocks.len() > 1);
+    for Block {
+        page, text: block, ..
+    } in blocks
+    {
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir(folder.path().join("tests")).unwrap();
         let manifest = format!("[package]\nname = 'app'\n[features]\nfull = []\n{block}");

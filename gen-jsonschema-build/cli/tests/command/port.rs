@@ -117,13 +117,14 @@ struct Gated { a: u8 }
 
 macro_rules! id { ($name:ident) => { #[derive(serde::Deserialize, schemars::JsonSchema)] struct $name(u8); } }
 id!(Made);
-fn show() { schemars::schema_for!(Gated); }
+fn show() { schemars::schema_for!(Gated); client.extractor::<Gated>(); }
 ";
     let parts = [
         "#[jsonschema(name = \"b.Page\")] struct Page(bool)",
         "derive(gen_jsonschema_runtime::JsonSchema))]\n#[cfg_attr(feature = \"schema\", jsonschema(ignore_unknown))]",
         "gen_jsonschema_runtime::JsonSchema)] struct $name",
         "a macro makes `crate::Made`",
+        "`extractor` wants schemars' trait",
         "to do: src/lib.rs:10: write `T::schema()`",
     ];
     assert_has(&ported(&[("src/lib.rs", source)]), &parts);

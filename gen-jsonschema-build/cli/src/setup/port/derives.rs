@@ -9,6 +9,22 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Meta, Token, UseTree};
 
+/// Naming a type as the argument of one of these asks for no schema.
+const CONTAINERS: [&str; 9] = [
+    "Arc", "BTreeMap", "Box", "From", "HashMap", "HashSet", "Option", "Result", "Vec",
+];
+/// The functions and types of schemars, rig and rmcp that need its trait, and where `Checked` is more than a mechanical edit.
+const WANT_SCHEMARS: [&str; 8] = [
+    "Extractor",
+    "ExtractorBuilder",
+    "elicit",
+    "extractor",
+    "into_root_schema_for",
+    "prompt_typed",
+    "root_schema_for",
+    "subschema_for",
+];
+
 /// A type that derives schemars' trait.
 pub struct Derive {
     pub name: String,
@@ -57,6 +73,15 @@ impl Visitor<'_> {
         format!("{}::JsonSchema", self.file.runtime)
     }
 
+    fn note_if_it_wants_schemars(&mut self, name: &syn::Ident) {
+        if WANT_SCHEMARS.iter().any(|known| name == known) {
+            let what = format!(
+                "`{name}` wants schemars' trait; give it `Checked<T>`, with the runtime's `schemars` feature"
+            );
+            self.file.leave(name.span(), what);
+        }
+    }
+
     fn data(
         &mut self,
         attributes: &[Attribute],
@@ -97,7 +122,7 @@ impl Visitor<'_> {
             self.file.replace(path.span(), self.ours());
         }
         if self.is_in_function {
-            return self.file.to_do(start, "move this type out of the function");
+            return self.file.leave(start, "move this type out of the function");
         }
 
         let mut names = Names::default();
@@ -248,7 +273,7 @@ impl Visit<'_> for Visitor<'_> {
         {
             let what =
                 "replace this impl with the derive, and `#[jsonschema(with = \"…\")]` or `raw`";
-            return self.file.to_do(item.impl_token.span, what);
+            return self.file.leave(item.impl_token.span, what);
         }
         visit::visit_item_impl(self, item);
     }
@@ -268,26 +293,24 @@ impl Visit<'_> for Visitor<'_> {
 
     /// Fields are not visited, so these are the arguments in signatures and calls. `Vec<T>` there asks for no schema.
     fn visit_path_segment(&mut self, segment: &syn::PathSegment) {
-        let is_container = [
-            "Vec", "Option", "Result", "Box", "Arc", "HashMap", "BTreeMap", "HashSet", "From",
-        ]
-        .iter()
-        .any(|name| segment.ident == name);
+        let is_container = CONTAINERS.iter().any(|name| segment.ident == name);
         if !is_container {
             let mut names = Names::default();
             names.visit_path_arguments(&segment.arguments);
             self.package.asked_for.extend(names.0);
         }
-        if ["into_root_schema_for", "root_schema_for", "subschema_for"]
-            .iter()
-            .any(|name| segment.ident == name)
-        {
-            self.file.to_do(
-                segment.ident.span(),
-                "write `T::schema()`, or ask for `Checked<T>`",
-            );
-        }
+        self.note_if_it_wants_schemars(&segment.ident);
         visit::visit_path_segment(self, segment);
+    }
+
+    fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+        self.note_if_it_wants_schemars(&call.method);
+        let mut names = Names::default();
+        call.turbofish
+            .iter()
+            .for_each(|arguments| names.visit_angle_bracketed_generic_arguments(arguments));
+        self.package.asked_for.extend(names.0);
+        visit::visit_expr_method_call(self, call);
     }
 
     fn visit_meta_list(&mut self, list: &syn::MetaList) {

@@ -85,7 +85,8 @@ impl File {
         self.uses_checked
     }
 
-    pub fn to_do(&mut self, span: Span, what: impl Into<String>) {
+    /// Notes something that is left for the user to do at `span`.
+    pub fn leave(&mut self, span: Span, what: impl Into<String>) {
         self.note(span.start().line, what.into());
     }
 

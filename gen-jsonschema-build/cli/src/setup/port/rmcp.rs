@@ -79,7 +79,7 @@ impl Tools<'_> {
         }
         let is_own = !names.is_disjoint(&self.package.declared);
         if !is_own && !names.contains("Value") && !names.contains("JsonObject") {
-            self.file.to_do(
+            self.file.leave(
                 ty.span(),
                 "this type is another crate's; if you port that crate, put `Checked<…>` around it",
             );
@@ -299,7 +299,7 @@ impl Visit<'_> for Calls<'_> {
         {
             // `Checked` presents MCP's dialect, which only a server is sure to want.
             if self.package.tools.is_empty() {
-                self.file.to_do(
+                self.file.leave(
                     call.span(),
                     "write `T::schema()`, or `T::schema_for(dialect)`",
                 );

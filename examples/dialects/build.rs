@@ -1,0 +1,3 @@
+fn main() {
+    gen_jsonschema_build::generate();
+}
