@@ -314,6 +314,15 @@ fn names_and_request_limits_are_checked() {
             .map(|number| Tool::new(format!("t{number}"), &schema).strict(strict))
             .collect::<Vec<_>>()
     };
+    assert_eq!(
+        Api::OpenAiChat.check_request(&tools(128, true), None),
+        Ok(())
+    );
+    assert!(
+        Api::OpenAiChat
+            .check_request(&tools(129, true), None)
+            .is_err()
+    );
     assert_eq!(Api::Anthropic.check_request(&tools(4, true), None), Ok(()));
     let error = Api::Anthropic
         .check_request(&tools(4, true), Some(&Tool::new("reply", &schema)))

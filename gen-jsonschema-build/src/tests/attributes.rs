@@ -223,3 +223,18 @@ fn a_method_needs_one_value_to_be_called_on() {
         &["must be marked"],
     );
 }
+
+#[test]
+fn unroll_says_how_many_levels_a_dialect_spells_out() {
+    for (attribute, levels) in [("", 3), ("#[jsonschema(unroll = 5)]", 5)] {
+        let source = format!(
+            "@root {attribute} struct Root {{ below: Vec<Root> }}
+            //- +
+            [package.metadata.jsonschema]
+            dialects = ['gemini']
+            pretty = false"
+        );
+        let sent = &super::files(&source)["gemini/Root.json"];
+        assert_eq!(sent.matches(r#""below":"#).count(), levels, "{sent}");
+    }
+}

@@ -415,3 +415,19 @@ fn a_type_that_ignores_a_declared_value_is_an_error() {
         (ErrorKind::Dropped, "/lost", false)
     );
 }
+
+#[test]
+fn the_arguments_of_a_call_can_be_streamed() {
+    let mut stream = Call::call_stream(OpenAi, "read_file").unwrap();
+    stream.push(r#"{"path": "src/ma"#).unwrap();
+    assert_eq!(*stream.partial(), json!({ "path": "src/ma" }));
+    stream.push(r#"in.rs", "limit": null}"#).unwrap();
+    assert_eq!(
+        stream.finish(),
+        Ok(Call::ReadFile {
+            path: "src/main.rs".into(),
+            limit: None
+        })
+    );
+    assert!(Call::call_stream(OpenAi, "write_file").is_err());
+}

@@ -129,3 +129,18 @@ fn show() { schemars::schema_for!(Gated); client.extractor::<Gated>(); }
     ];
     assert_has(&ported(&[("src/lib.rs", source)]), &parts);
 }
+
+#[test]
+fn a_glob_of_schemars_gets_our_import_beside_it() {
+    let source = "use schemars::*;\n#[derive(serde::Serialize, JsonSchema)] struct A(u8);\nfn f(extractor: A) { extractor.0; }";
+    let app = Scratch::new(&[("src/lib.rs", source)]);
+    app.write("Cargo.toml", &format!("{MANIFEST}schemars = \"1\"\n"));
+    assert!(!app.ok("new --from-schemars").contains("to do"));
+    let ported = app.read("src/lib.rs");
+    assert_has(
+        &ported,
+        &["use schemars::*;\nuse gen_jsonschema_runtime::JsonSchema;"],
+    );
+    app.ok("new --from-schemars");
+    assert_eq!(app.read("src/lib.rs"), ported);
+}

@@ -61,6 +61,11 @@ impl File {
         self.lines.insert((at, line));
     }
 
+    pub fn insert_attribute(&mut self, item: Span, attribute: Option<String>) {
+        self.lines
+            .extend(attribute.map(|attribute| (item.start(), attribute)));
+    }
+
     /// Puts `Checked` and `open` before `span`, and `close` after it.
     pub fn wrap(&mut self, span: Span, open: char, close: char) {
         let checked = self.checked(span);

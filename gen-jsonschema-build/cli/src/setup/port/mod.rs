@@ -1,16 +1,23 @@
 //! `new --from-schemars`: the edits of a port that are mechanical, and a list of the rest.
 
-mod derives;
+mod calls;
+mod derive;
 mod file;
 mod rmcp;
+mod traits;
+mod usage;
 
 use super::edits::Edits;
 use crate::{Failure, project};
-use derives::Derive;
+use derive::Derive;
 use file::File;
 use gen_jsonschema_build::tooling::{Query, Type};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use syn::punctuated::Punctuated;
+use syn::visit::Visit;
+use syn::{Expr, Token};
+use usage::Usage;
 
 /// The folders whose code may call a tool, though the generator does not read their types.
 const CALLERS: [&str; 3] = ["tests", "examples", "benches"];
@@ -23,20 +30,8 @@ pub struct Port {
     pub by_hand: String,
 }
 
-/// What the files of a package say about one another. Types and functions are known by their bare names.
-#[derive(Default)]
-struct Package {
-    /// Each struct, enum and alias.
-    declared: BTreeSet<String>,
-    /// The type parameters of all its items.
-    parameters: BTreeSet<String>,
-    /// The types that stand in a field of a ported type.
-    in_fields: BTreeSet<String>,
-    /// The types whose own schema some code may ask for, as `Parameters<Query>` does.
-    asked_for: BTreeSet<String>,
-    /// The functions that rmcp calls, and that take a `Checked` after the port.
-    tools: BTreeSet<String>,
-}
+/// The edits for each file, and the types in it whose derive they change.
+type Files<'a> = BTreeMap<&'a PathBuf, (File, Vec<Derive>)>;
 
 pub fn run(edits: &mut Edits, folder: &Path, runtime: &str) -> Result<Port, Failure> {
     let project = project(folder, None);
@@ -46,84 +41,86 @@ pub fn run(edits: &mut Edits, folder: &Path, runtime: &str) -> Result<Port, Fail
     let mut callers = parse_all(edits, folder, &CALLERS.map(|name| folder.join(name)))?;
     callers.retain(|path, _| !own.contains_key(path));
 
-    let (mut package, mut files) = (Package::default(), BTreeMap::new());
+    let (mut usage, mut tools, mut files) = (Usage::default(), BTreeSet::new(), Files::new());
+    own.values().for_each(|syntax| usage.visit_file(syntax));
+    callers.values().for_each(|syntax| usage.add_caller(syntax));
+
     for (path, syntax) in &own {
         let mut file = File::new(runtime, syntax);
-        let derives = derives::port(syntax, &mut file, &mut package);
+        let derives = traits::port(syntax, &mut file);
+        rmcp::port(syntax, &mut file, &usage, &mut tools);
         files.insert(path, (file, derives));
-    }
-    for (path, (file, _)) in &mut files {
-        rmcp::port_tools(&own[*path], file, &mut package);
     }
     for (path, syntax) in own.iter().chain(&callers) {
         let (file, _) = files
             .entry(path)
             .or_insert_with(|| (File::new(runtime, syntax), Vec::new()));
-        rmcp::port_calls(syntax, file, &package);
+        calls::port(syntax, file, &usage, &tools);
     }
 
     let uses_checked = files.values().any(|(file, _)| file.uses_checked());
-    let mut port = Port {
-        uses_checked,
-        ..Port::default()
-    };
     let types = project.types(Query::All).map_err(Failure::Invalid)?;
-    let mut names = Names::of(&types);
-    for ty in &types {
+    // Outside a server there is no telling which types the program asks for, so each gets a schema.
+    let is_nested = |name: &str| uses_checked && usage.is_only_nested(name);
+    let crate_roots = annotate(&mut files, &types, is_nested);
+
+    let (mut by_hand, mut noted) = (String::new(), BTreeSet::new());
+    for (path, (file, _)) in files {
+        for note in file.apply(edits, path, path.strip_prefix(folder).unwrap_or(path))? {
+            if noted.insert(note.clone()) {
+                by_hand += &format!("to do: {note}\n");
+            }
+        }
+    }
+    Ok(Port {
+        crate_roots,
+        uses_checked,
+        by_hand,
+    })
+}
+
+/// Gives each ported type its `#[jsonschema(…)]`, notes its errors, and returns the crates that have such types.
+fn annotate(
+    files: &mut Files,
+    types: &[Type],
+    is_nested: impl Fn(&str) -> bool,
+) -> BTreeSet<PathBuf> {
+    let (mut names, mut crate_roots) = (FileNames::of(types), BTreeSet::new());
+    for ty in types {
         let Some(declaration) = &ty.declaration else {
             continue;
         };
         let Some((file, derives)) = files.get_mut(&declaration.file) else {
             continue;
         };
-        let (line, _) = declaration.line_and_column;
-        let Some(at) = derives
+        let (name, (line, _)) = (bare_name(ty), declaration.line_and_column);
+        let is_its_own = |derive: &Derive| derive.name == name && derive.start.start().line == line;
+        let derive = derives
             .iter()
-            .position(|derive| derive.is_of(bare_name(ty), line))
-        else {
-            // A macro makes it, and names the derive as its file imports it.
-            if ty.derives_schemars {
-                port.crate_roots.insert(declaration.crate_root.clone());
-                file.report(ty, line);
-                file.note(
-                    line,
-                    format!(
-                        "a macro makes `{}`; mark it `ignore_unknown` if clients send extra keys",
-                        ty.path
-                    ),
-                );
-            }
+            .position(is_its_own)
+            .map(|at| derives.swap_remove(at));
+        if ty.is_marked {
             continue;
-        };
-        let derive = derives.swap_remove(at);
-        let is_nested = uses_checked && package.is_only_nested(&derive.name);
-        let name = (!is_nested && !ty.is_generic)
-            .then(|| names.claim(ty))
-            .flatten();
-        annotate(file, &derive, is_nested, name);
+        } else if let Some(derive) = derive {
+            let has_file = !is_nested(name) && !ty.is_generic;
+            let other_name = has_file.then(|| names.claim(ty)).flatten();
+            file.insert_attribute(derive.start, derive.attribute(is_nested(name), other_name));
+        } else if ty.derives_schemars {
+            let what = "mark it `ignore_unknown` if clients send extra keys";
+            file.note(line, format!("a macro makes `{}`; {what}", ty.path));
+        } else {
+            continue;
+        }
         file.report(ty, line);
-        port.crate_roots.insert(declaration.crate_root.clone());
+        crate_roots.insert(declaration.crate_root.clone());
     }
-    let mut noted = BTreeSet::new();
-    for (path, (mut file, unread)) in files {
-        // These are compiled only in tests, or on some platforms.
-        unread
-            .iter()
-            .for_each(|derive| annotate(&mut file, derive, false, None));
-        let shown = path.strip_prefix(folder).unwrap_or(path);
-        for note in file.apply(edits, path, shown)? {
-            if noted.insert(note.clone()) {
-                port.by_hand += &format!("to do: {note}\n");
-            }
+    // Those that are left are compiled only in tests, or on some platforms.
+    for (file, derives) in files.values_mut() {
+        for derive in derives {
+            file.insert_attribute(derive.start, derive.attribute(false, None));
         }
     }
-    Ok(port)
-}
-
-impl Package {
-    fn is_only_nested(&self, name: &str) -> bool {
-        self.in_fields.contains(name) && !self.asked_for.contains(name)
-    }
+    crate_roots
 }
 
 /// The Rust files below `homes`. One that does not parse is left for rustc to report.
@@ -151,29 +148,13 @@ fn parse_all(
     Ok(files)
 }
 
-/// Adds the `#[jsonschema(…)]` that keeps a type as its clients know it.
-fn annotate(file: &mut File, derive: &Derive, is_nested: bool, name: Option<String>) {
-    let mut keys = Vec::from_iter(name.map(|name| format!("name = {name:?}")));
-    keys.extend(is_nested.then(|| "nested".to_owned()));
-    keys.extend(derive.is_open.then(|| "ignore_unknown".to_owned()));
-    if keys.is_empty() || derive.is_annotated {
-        return;
-    }
-    let keys = format!("jsonschema({})", keys.join(", "));
-    let attribute = match &derive.condition {
-        Some(condition) => format!("#[cfg_attr({condition}, {keys})]"),
-        None => format!("#[{keys}]"),
-    };
-    file.insert_line(derive.start, attribute);
-}
-
 /// The names of the schema files. schemars lets two modules have types of one name, and a folder does not.
-struct Names(BTreeSet<String>);
+struct FileNames(BTreeSet<String>);
 
-impl Names {
+impl FileNames {
     fn of(types: &[Type]) -> Self {
         let marked = types.iter().filter(|ty| ty.is_marked);
-        Names(marked.map(|ty| bare_name(ty).to_lowercase()).collect())
+        FileNames(marked.map(|ty| bare_name(ty).to_lowercase()).collect())
     }
 
     /// Another name for `ty`, made from its path, if its own is taken.
@@ -196,4 +177,22 @@ fn bare_name(ty: &Type) -> &str {
 
 fn ends_with(path: &syn::Path, name: &str) -> bool {
     path.segments.last().is_some_and(|last| last.ident == name)
+}
+
+/// The `T` of `wrapper<T>`.
+fn argument_of<'a>(path: &'a syn::Path, wrapper: &str) -> Option<&'a syn::Type> {
+    let last = path.segments.last().filter(|last| last.ident == wrapper)?;
+    let syn::PathArguments::AngleBracketed(arguments) = &last.arguments else {
+        return None;
+    };
+    match arguments.args.first()? {
+        syn::GenericArgument::Type(argument) => Some(argument),
+        _ => None,
+    }
+}
+
+/// The arguments of a macro such as `assert!`, or none if they are not expressions.
+fn arguments_of(call: &syn::Macro) -> Punctuated<Expr, Token![,]> {
+    call.parse_body_with(Punctuated::parse_terminated)
+        .unwrap_or_default()
 }

@@ -1,19 +1,19 @@
-//! Puts `Checked` inside rmcp's `Parameters<…>` and `Json<…>`, and mends the code that makes and opens those.
+//! Puts `Checked` inside the `Parameters<…>` and the `Json<…>` of rmcp's tools.
 
-use super::derives::Names;
 use super::file::File;
-use super::{Package, ends_with};
+use super::usage::{Identifiers, Usage};
+use super::{argument_of, arguments_of, ends_with};
 use std::collections::BTreeSet;
-use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Expr, Pat, Token};
+use syn::{Attribute, Expr, Pat};
 
-/// Edits the tools that a file defines, and records their names.
-pub fn port_tools(syntax: &syn::File, file: &mut File, package: &mut Package) {
+/// Edits the tools that a file defines, and adds to `names` those that now take a `Checked`.
+pub fn port(syntax: &syn::File, file: &mut File, usage: &Usage, names: &mut BTreeSet<String>) {
     let mut tools = Tools {
         file,
-        package,
+        usage,
+        names,
         has_json: false,
     };
     tools.visit_file(syntax);
@@ -25,20 +25,10 @@ pub fn port_tools(syntax: &syn::File, file: &mut File, package: &mut Package) {
     }
 }
 
-/// Edits the code that calls a tool directly, as tests do.
-pub fn port_calls(syntax: &syn::File, file: &mut File, package: &Package) {
-    Calls {
-        file,
-        package,
-        passed: BTreeSet::new(),
-        bound: Vec::new(),
-    }
-    .visit_file(syntax);
-}
-
 struct Tools<'a> {
     file: &'a mut File,
-    package: &'a mut Package,
+    usage: &'a Usage,
+    names: &'a mut BTreeSet<String>,
     has_json: bool,
 }
 
@@ -55,7 +45,7 @@ impl Tools<'_> {
         if !attributes.iter().any(is_tool) {
             return;
         }
-        let mut returned = Names::default();
+        let mut returned = Identifiers::default();
         returned.visit_return_type(&signature.output);
         self.has_json |= returned.0.contains("Json");
         for input in &signature.inputs {
@@ -64,7 +54,7 @@ impl Tools<'_> {
                 && let Some(argument) = argument_of(&wrapper.path, "Parameters")
                 && self.is_ported(argument)
             {
-                self.package.tools.insert(signature.ident.to_string());
+                self.names.insert(signature.ident.to_string());
                 self.file.wrap(argument.span(), '<', '>');
                 self.unwrap(&input.pat, &wrapper.path, body);
             }
@@ -73,11 +63,11 @@ impl Tools<'_> {
 
     /// Whether `ty` has our trait after the port, and is not yet inside a `Checked`.
     fn is_ported(&mut self, ty: &syn::Type) -> bool {
-        let names = Names::in_type(ty);
+        let names = Identifiers::in_type(ty);
         if names.contains("Checked") {
             return false;
         }
-        let is_own = !names.is_disjoint(&self.package.declared);
+        let is_own = !names.is_disjoint(&self.usage.declared);
         if !is_own && !names.contains("Value") && !names.contains("JsonObject") {
             self.file.leave(
                 ty.span(),
@@ -125,7 +115,7 @@ impl Visit<'_> for Tools<'_> {
     }
 
     fn visit_item_use(&mut self, item: &syn::ItemUse) {
-        let mut names = Names::default();
+        let mut names = Identifiers::default();
         names.visit_use_tree(&item.tree);
         self.has_json |= names.0.contains("rmcp") && names.0.contains("Json");
     }
@@ -193,155 +183,6 @@ impl Visit<'_> for Results<'_> {
     }
 }
 
-struct Calls<'a> {
-    file: &'a mut File,
-    package: &'a Package,
-    /// The variables that the current function passes to a tool.
-    passed: BTreeSet<String>,
-    /// The variables that it binds to a `Parameters(…)`, each with the place of what is inside.
-    bound: Vec<(String, proc_macro2::Span)>,
-}
-
-impl Calls<'_> {
-    fn call(&mut self, name: &syn::Ident, arguments: &Punctuated<Expr, Token![,]>) {
-        if !self.package.tools.contains(&name.to_string()) {
-            return;
-        }
-        for argument in arguments {
-            match (argument, parameters_in(argument)) {
-                (_, Some(value)) => self.file.wrap(value.span(), '(', ')'),
-                (Expr::Path(variable), _) => self
-                    .passed
-                    .extend(variable.path.get_ident().map(ToString::to_string)),
-                _ => {}
-            }
-        }
-    }
-
-    /// Whether the port takes schemars' trait from `ty`.
-    fn lacks_schemars(&self, ty: &syn::Type) -> bool {
-        let names = Names::in_type(ty);
-        let is_own = !names.is_disjoint(&self.package.declared)
-            || !names.is_disjoint(&self.package.parameters);
-        is_own && !names.contains("Checked") && !names.contains("Parameters")
-    }
-
-    fn end_function(&mut self) {
-        for (name, value) in std::mem::take(&mut self.bound) {
-            if self.passed.contains(&name) {
-                self.file.wrap(value, '(', ')');
-            }
-        }
-        self.passed.clear();
-    }
-}
-
-impl Visit<'_> for Calls<'_> {
-    fn visit_item_fn(&mut self, item: &syn::ItemFn) {
-        visit::visit_item_fn(self, item);
-        self.end_function();
-    }
-
-    fn visit_impl_item_fn(&mut self, item: &syn::ImplItemFn) {
-        visit::visit_impl_item_fn(self, item);
-        self.end_function();
-    }
-
-    /// rmcp's own ways to ask for a schema, as in `#[tool(output_schema = schema_for_output::<T>())]`.
-    fn visit_expr_path(&mut self, callee: &syn::ExprPath) {
-        for function in [
-            "schema_for_type",
-            "cached_schema_for_type",
-            "schema_for_input",
-            "schema_for_output",
-        ] {
-            let Some(ty) = argument_of(&callee.path, function) else {
-                continue;
-            };
-            if self.lacks_schemars(ty) {
-                self.file.wrap(ty.span(), '<', '>');
-            }
-        }
-    }
-
-    fn visit_meta_list(&mut self, list: &syn::MetaList) {
-        let keys = list.parse_args_with(Punctuated::<syn::Meta, Token![,]>::parse_terminated);
-        keys.iter().flatten().for_each(|key| self.visit_meta(key));
-    }
-
-    fn visit_local(&mut self, local: &syn::Local) {
-        if let (Pat::Ident(binding), Some(init)) = (&local.pat, &local.init)
-            && let Some(value) = parameters_in(&init.expr)
-        {
-            self.bound.push((binding.ident.to_string(), value.span()));
-        }
-        visit::visit_local(self, local);
-    }
-
-    fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
-        self.call(&call.method, &call.args);
-        visit::visit_expr_method_call(self, call);
-    }
-
-    fn visit_expr_call(&mut self, call: &syn::ExprCall) {
-        if let Expr::Path(callee) = &*call.func
-            && let [_, .., last] = &Vec::from_iter(&callee.path.segments)[..]
-        {
-            self.call(&last.ident, &call.args);
-        }
-        visit::visit_expr_call(self, call);
-    }
-
-    fn visit_macro(&mut self, call: &syn::Macro) {
-        if ends_with(&call.path, "schema_for")
-            && let Ok(ty) = call.parse_body()
-            && self.lacks_schemars(&ty)
-        {
-            // `Checked` presents MCP's dialect, which only a server is sure to want.
-            if self.package.tools.is_empty() {
-                self.file.leave(
-                    call.span(),
-                    "write `T::schema()`, or `T::schema_for(dialect)`",
-                );
-            } else {
-                self.file.wrap(ty.span(), '<', '>');
-            }
-        }
-        arguments_of(call)
-            .iter()
-            .for_each(|argument| self.visit_expr(argument));
-    }
-}
-
-/// The `T` of `wrapper<T>`.
-fn argument_of<'a>(path: &'a syn::Path, wrapper: &str) -> Option<&'a syn::Type> {
-    let last = path.segments.last().filter(|last| last.ident == wrapper)?;
-    let syn::PathArguments::AngleBracketed(arguments) = &last.arguments else {
-        return None;
-    };
-    match arguments.args.first()? {
-        syn::GenericArgument::Type(argument) => Some(argument),
-        _ => None,
-    }
-}
-
-/// The `value` of `Parameters(value)`, unless that is a `Checked` already.
-fn parameters_in(expr: &Expr) -> Option<&Expr> {
-    argument_in(expr, "Parameters").filter(|value| argument_in(value, "Checked").is_none())
-}
-
-fn argument_in<'a>(expr: &'a Expr, wrapper: &str) -> Option<&'a Expr> {
-    let Expr::Call(call) = expr else { return None };
-    let is_wrapper = matches!(&*call.func, Expr::Path(callee) if ends_with(&callee.path, wrapper));
-    call.args.first().filter(|_| is_wrapper)
-}
-
 fn is_rmcps_json(path: &syn::Path) -> bool {
     ends_with(path, "Json") && (path.segments.len() == 1 || path.segments[0].ident == "rmcp")
-}
-
-/// The arguments of a macro such as `assert!`, or none if they are not expressions.
-fn arguments_of(call: &syn::Macro) -> Punctuated<Expr, Token![,]> {
-    call.parse_body_with(Punctuated::parse_terminated)
-        .unwrap_or_default()
 }
