@@ -30,13 +30,17 @@ class Crate:
     features: list[str]
     # Only the types below this module are looked at.
     module: str = "crate::"
+    # The types whose paths match this have code of their own that changes a value, so they are only decoded.
+    rewritten: str = "^$"
 
 
 CRATES = [
     Crate("async-openai", "0.43.0", ["types"], "crate::types::"),
     Crate("rmcp", "3.17.1", ["default", "client", "elicitation"]),
-    Crate("rig-core", "0.44.0", ["audio", "image"]),
-    Crate("genai", "0.7.2", ["default"]),
+    # Its `Serialize` impl leaves `strict` out of a hosted tool.
+    Crate("rig-core", "0.44.0", ["audio", "image"], rewritten="::ResponsesToolDefinition$"),
+    # `zero_as_none` reads a count of 0 as `None`.
+    Crate("genai", "0.7.2", ["default"], rewritten="::(resp_)?usage::|::RespResponse$"),
 ]
 
 
@@ -113,7 +117,10 @@ def decode(crate: Crate, rows: list[Row]) -> bool:
     """Commits each schema through the `roots` setting of the harness, which then decodes instances of it."""
     paths = [row["path"].replace("crate", "subject", 1) for row in rows]
     aliases = "".join(f"type T{number} = {path};\n" for number, path in enumerate(paths))
-    calls = "".join(f'check!(T{number}, "{path}"),\n' for number, path in enumerate(paths))
+    calls = ""
+    for number, path in enumerate(paths):
+        is_compared = json.dumps(not re.search(crate.rewritten, path))
+        calls += f'check!(T{number}, "{path}", {is_compared}),\n'
     (WORK / "src" / "main.rs").write_text((CHECKS / "corpus_harness.rs").read_text().replace("/* calls */", calls) + aliases)
     shutil.copy(CHECKS.parent / "src" / "instances.rs", WORK / "src")
     write_manifest(crate, 'path = "copy"', [f"crate::T{number}" for number in range(len(rows))])

@@ -26,9 +26,9 @@ trait OnlyRead {
 impl<T> OnlyRead for Decoded<T> {}
 
 macro_rules! check {
-    ($ty:ident, $path:literal) => {
+    ($ty:ident, $path:literal, $is_compared:literal) => {
         tally(stringify!($ty), $path, |schema, json| {
-            Ok(Decoded(schema.decode::<$ty>(json)?).written())
+            Ok(Decoded(schema.decode::<$ty>(json)?).written().filter(|_| $is_compared))
         })
     };
 }
@@ -70,7 +70,7 @@ fn main() {
     let tallies = [/* calls */];
     let sum = |count: fn(&Tally) -> usize| tallies.iter().map(count).sum::<usize>();
     println!(
-        "  {} instances were written back whole, {} decoded into types that cannot be written, \
+        "  {} instances were written back whole, {} were only decoded, \
          {} were refused by a type's own code, and {} failed",
         sum(|tally| tally.compared),
         sum(|tally| tally.only_decoded),
