@@ -144,3 +144,16 @@ fn a_glob_of_schemars_gets_our_import_beside_it() {
     app.ok("new --from-schemars");
     assert_eq!(app.read("src/lib.rs"), ported);
 }
+
+#[test]
+fn a_type_with_both_derives_keeps_only_ours() {
+    let source = "\u{feff}mod a {\r\n    use schemars::JsonSchema;\r\n    \
+        #[derive(JsonSchema, serde::Serialize, gen_jsonschema_runtime::JsonSchema)] struct A(u8);\r\n}\r\n\
+        mod b {\r\n    use gen_jsonschema_runtime::JsonSchema;\r\n    \
+        #[derive(serde::Serialize, JsonSchema, schemars::JsonSchema)] struct B(u8);\r\n}\r\n";
+    let parts = [
+        "#[derive( serde::Serialize, gen_jsonschema_runtime::JsonSchema)] struct A(u8);\r\n",
+        "#[derive(serde::Serialize, JsonSchema, )] struct B(u8);\r\n",
+    ];
+    assert_has(&ported(&[("src/lib.rs", source)]), &parts);
+}

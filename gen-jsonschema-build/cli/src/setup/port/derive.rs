@@ -10,6 +10,8 @@ pub struct Derive {
     pub name: String,
     /// The trait, as the derive names it.
     pub path: syn::Path,
+    /// Our derive stands on the type already, so this one only has to go. The span includes its comma.
+    pub superfluous: Option<Span>,
     /// Where the attributes end and the item proper starts.
     pub start: Span,
     /// The predicates of the `cfg_attr`s around the derive.
@@ -39,7 +41,7 @@ impl Derive {
         Derive::read(&item.attrs, &item.ident, start, has_keys, runtime)
     }
 
-    /// `None` if the type has no such derive, or names ours beside it.
+    /// `None` if the type has no such derive.
     fn read(
         attributes: &[Attribute],
         name: &syn::Ident,
@@ -51,29 +53,32 @@ impl Derive {
         for attribute in attributes {
             open(&attribute.meta, &[], &mut applied);
         }
-        let (mut theirs, mut is_read, mut is_annotated) = (None, false, false);
+        let (mut marks, mut is_read, mut is_annotated) = (Vec::new(), false, false);
         let (mut is_tagged, mut denies_unknown) = (false, false);
         for (list, conditions) in applied {
             is_annotated |= list.path.is_ident("jsonschema");
-            for key in keys_of(&list) {
-                let path = key.path();
+            for key in keys_of(&list).pairs() {
+                let path = key.value().path();
                 if list.path.is_ident("serde") {
                     is_tagged |= path.is_ident("tag");
                     denies_unknown |= path.is_ident("deny_unknown_fields");
                 } else if list.path.is_ident("derive") && ends_with(path, "JsonSchema") {
-                    if path.segments[0].ident == runtime {
-                        return None;
-                    }
-                    theirs = Some((path.clone(), conditions.clone()));
+                    marks.push((path.clone(), key.span(), conditions.clone()));
                 } else if list.path.is_ident("derive") {
                     is_read |= ends_with(path, "Deserialize");
                 }
             }
         }
-        let (path, conditions) = theirs?;
+        // A bare `JsonSchema` is schemars' unless the other derive names schemars.
+        let has_both = marks.len() > 1;
+        marks.retain(|(path, ..)| path.segments[0].ident != runtime);
+        let (path, span, conditions) = marks
+            .into_iter()
+            .max_by_key(|(path, ..)| path.segments.len())?;
         Some(Derive {
             name: name.to_string(),
             path,
+            superfluous: has_both.then_some(span),
             start,
             conditions,
             is_open: is_read && (has_keys || is_tagged) && !denies_unknown,
@@ -98,9 +103,9 @@ impl Derive {
 }
 
 /// What stands between the commas of an attribute, or nothing if that is not a list of keys.
-pub fn keys_of(list: &MetaList) -> Vec<Meta> {
-    let keys = list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
-    keys.into_iter().flatten().collect()
+pub fn keys_of(list: &MetaList) -> Punctuated<Meta, Token![,]> {
+    list.parse_args_with(Punctuated::parse_terminated)
+        .unwrap_or_default()
 }
 
 /// Adds `meta` to `applied` or, if it is a `cfg_attr`, the attributes in it.
@@ -108,7 +113,7 @@ fn open(meta: &Meta, conditions: &[String], applied: &mut Vec<Applied>) {
     let Meta::List(list) = meta else { return };
     if !list.path.is_ident("cfg_attr") {
         applied.push((list.clone(), conditions.to_vec()));
-    } else if let [condition, inner @ ..] = &keys_of(list)[..] {
+    } else if let [condition, inner @ ..] = &Vec::from_iter(keys_of(list))[..] {
         let conditions = [conditions, condition.span().source_text().as_slice()].concat();
         inner
             .iter()

@@ -52,7 +52,9 @@ impl Visitor<'_> {
 
     fn add(&mut self, derive: Option<Derive>) {
         let Some(derive) = derive else { return };
-        if derive.path.segments.len() > 1 {
+        if let Some(span) = derive.superfluous {
+            self.file.replace(span, String::new());
+        } else if derive.path.segments.len() > 1 {
             self.file.replace(derive.path.span(), self.ours());
         }
         if self.is_in_function {
