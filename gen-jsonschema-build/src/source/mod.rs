@@ -10,6 +10,7 @@ mod extent;
 mod items;
 mod lexer;
 mod macros;
+mod modules;
 mod outline;
 mod resolve;
 
@@ -97,7 +98,7 @@ pub struct Module {
     /// Whether it is compiled, given the `cfg` of the modules around it too.
     presence: Truth,
     /// Its file, until that is read.
-    unopened: Option<collect::Unopened>,
+    unopened: Option<modules::Unopened>,
     names: HashMap<String, Vec<Binding>>,
     globs: Vec<Binding>,
     calls: macros::Calls,
